@@ -37,6 +37,7 @@ public final class Bench {
                 }
                 case "http" -> HttpBench.run(plan);
                 case "memory" -> MemoryBench.run(plan);
+                case "idle" -> EmptyQueuesBench.run(plan);
                 case "async" -> AsyncBench.run(plan);
                 case "batch" -> BatchBench.run(plan);
                 case "soak" -> Soak.run(plan);

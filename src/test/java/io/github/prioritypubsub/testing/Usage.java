@@ -30,6 +30,11 @@ public record Usage(ProcessHandle process) {
         return status("Threads:");
     }
 
+    /** How many system calls it has made to write, to sockets and files alike. */
+    public double writes() throws IOException {
+        return number("io", "syscw:");
+    }
+
     public double sockets() throws IOException {
         try (Stream<Path> descriptors = Files.list(proc().resolve("fd"))) {
             return (double) descriptors.filter(Usage::isSocket).count();
@@ -51,7 +56,11 @@ public record Usage(ProcessHandle process) {
     }
 
     private double status(String key) throws IOException {
-        return Files.readAllLines(proc().resolve("status")).stream()
+        return number("status", key);
+    }
+
+    private double number(String file, String key) throws IOException {
+        return Files.readAllLines(proc().resolve(file)).stream()
                 .filter(line -> line.startsWith(key))
                 .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")))
                 .findFirst()

@@ -6,6 +6,8 @@ import io.github.prioritypubsub.testing.Ports;
 import io.github.prioritypubsub.testing.Wait;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
@@ -51,6 +53,19 @@ public final class RedisTestBroker extends SelfHostedTestBroker {
         RedisTestBroker broker = new RedisTestBroker(program, settings);
         broker.up();
         return broker;
+    }
+
+    /** How many commands the server has run, those inside scripts included. */
+    public long commands() {
+        return statistic("stats", "total_commands_processed:");
+    }
+
+    /** The number after {@code label} in a section of INFO, or 0. Asking takes a connection and a few commands. */
+    long statistic(String section, String label) {
+        try (Jedis client = connect()) {
+            Matcher number = Pattern.compile(label + "(\\d+)").matcher(client.info(section));
+            return number.find() ? Long.parseLong(number.group(1)) : 0;
+        }
     }
 
     /** An ordinary client. */
