@@ -9,7 +9,6 @@ import io.github.prioritypubsub.internal.daemon.PluginException;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.replica.Version;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -20,6 +19,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -27,7 +27,7 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point: the options that all commands share, and the daemon itself. */
+/** The entry point: it parses the command line, runs a command or the daemon, and reports failures. */
 @Command(
         name = "priority-pubsub",
         description = "Drains queues in priority order into an HTTP application. With no command, runs the daemon.",
@@ -53,26 +53,8 @@ public final class Main implements Callable<Integer> {
     private boolean ownsProcess;
     private @Nullable DaemonOutput daemonOutput;
 
-    @Option(
-            names = {"--config", "-config"},
-            paramLabel = "FILE",
-            scope = ScopeType.INHERIT,
-            description = "The config file, in JSON or YAML (config.json).")
-    private Path configFile = Path.of("config.json");
-
-    @Option(
-            names = "--log-level",
-            paramLabel = "LEVEL",
-            scope = ScopeType.INHERIT,
-            description = "debug, info (default), warn or error.")
-    private Logging.Threshold logLevel = Logging.Threshold.INFO;
-
-    @Option(
-            names = "--log-format",
-            paramLabel = "FORMAT",
-            scope = ScopeType.INHERIT,
-            description = "text (default) or json.")
-    private Logging.Format logFormat = Logging.Format.TEXT;
+    @Mixin
+    private SharedOptions options = new SharedOptions();
 
     @Mixin
     private DaemonOptions daemonOptions = new DaemonOptions();
@@ -99,17 +81,46 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
+        // No option has these types, and picocli would load their classes to offer converters for them.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        BareLogback.select();
         System.exit(new Main().execute(args));
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        daemonOptions.run(configFile, environment);
+        daemonOptions.run(options.configFile(), environment);
         return ExitCode.OK;
     }
 
     int execute(String... args) {
-        CommandLine line = new CommandLine(this)
+        try {
+            return parserFor(args).execute(args);
+        } finally {
+            if (daemonOutput != null) {
+                daemonOutput.close();
+            }
+        }
+    }
+
+    /** Picocli builds the model of every command up front, which a start of the daemon should not wait for. */
+    private CommandLine parserFor(String... args) {
+        CommandLine daemonOnly = parser(CommandSpec.wrapWithoutInspection(this)
+                .addMixin("options", CommandSpec.forAnnotatedObject(options))
+                .addMixin("daemonOptions", CommandSpec.forAnnotatedObject(daemonOptions)));
+        try {
+            daemonOnly.parseArgs(args);
+            return daemonOnly;
+        } catch (ParameterException notJustTheDaemon) {
+            // Picocli would take the values that were just parsed for the defaults.
+            options = new SharedOptions();
+            daemonOptions = new DaemonOptions();
+            return parser(CommandSpec.forAnnotatedObject(this).version("priority-pubsub " + Version.NUMBER));
+        }
+    }
+
+    private CommandLine parser(CommandSpec commands) {
+        return new CommandLine(commands)
                 // A body such as "@ann" is text, not a file of arguments.
                 .setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)
@@ -120,7 +131,7 @@ public final class Main implements Callable<Integer> {
                 .setParameterExceptionHandler((fault, ignored) -> misused(fault))
                 .setExecutionExceptionHandler((fault, command, parsed) -> failed(fault))
                 .setExecutionStrategy(parsed -> {
-                    Logging.configure(logLevel, logFormat, logSink(parsed));
+                    Logging.configure(options.logLevel(), options.logFormat(), logSink(parsed));
                     if (parsed.hasSubcommand() && daemonOptions.anyGiven()) {
                         throw new ParameterException(
                                 parsed.commandSpec().commandLine(),
@@ -128,14 +139,6 @@ public final class Main implements Callable<Integer> {
                     }
                     return new CommandLine.RunLast().execute(parsed);
                 });
-        line.getCommandSpec().version("priority-pubsub " + Version.NUMBER);
-        try {
-            return line.execute(args);
-        } finally {
-            if (daemonOutput != null) {
-                daemonOutput.close();
-            }
-        }
     }
 
     private Logging.Sink logSink(ParseResult parsed) {
@@ -152,14 +155,14 @@ public final class Main implements Callable<Integer> {
     /** Read once: the file may be a pipe, or change between a command's question and its answer. */
     Config config() {
         if (config == null) {
-            config = Config.load(configFile, environment);
+            config = Config.load(options.configFile(), environment);
         }
         return config;
     }
 
     /** Found by the {@code server} section alone, so that a daemon can be asked while the rest of its file is bad. */
     Replica replica() {
-        return new Replica(configFile.toString(), Config.loadServer(configFile, environment));
+        return new Replica(options.configFile().toString(), Config.loadServer(options.configFile(), environment));
     }
 
     Map<String, String> environment() {
@@ -185,7 +188,7 @@ public final class Main implements Callable<Integer> {
                 || fault instanceof PluginException;
         String message = explained ? String.valueOf(fault.getMessage()) : fault.toString();
         Logger log = LoggerFactory.getLogger(Main.class);
-        if (logFormat == Logging.Format.JSON) {
+        if (options.logFormat() == Logging.Format.JSON) {
             log.error("{}", message);
         } else {
             console.note("error: " + message);

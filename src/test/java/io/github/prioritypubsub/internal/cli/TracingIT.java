@@ -98,7 +98,9 @@ class TracingIT {
         });
         assertThat(Files.readAllLines(loaded))
                 .anyMatch(line -> line.contains("internal.trace.Tracing"))
-                .noneMatch(line -> line.matches(".*] io\\.(opentelemetry|micrometer|prometheus|javalin)\\..*"));
+                .noneMatch(line -> line.matches(".*] io\\.(opentelemetry|micrometer|prometheus|javalin)\\..*"))
+                .noneMatch(
+                        line -> line.matches(".*\\.(cli\\.PublishCommand|logback\\.classic\\.BasicConfigurator) .*"));
     }
 
     @Test
