@@ -149,6 +149,13 @@ public abstract class BrokerContract implements DeadLetterContract, OverflowCont
     }
 
     @Test
+    protected void anEmptyQueueTakesAtMostFifteenReceivesAMinute() {
+        try (Reader reader = new Reader(queue("idle"))) {
+            assertThat(reader.limits().polling().longPoll()).isGreaterThanOrEqualTo(Duration.ofSeconds(4));
+        }
+    }
+
+    @Test
     protected void anOpenPollIsWokenByAPublish() throws Exception {
         TestQueue queue = queue("wake");
         ExecutorService thread = Executors.newSingleThreadExecutor();

@@ -18,7 +18,18 @@ public record Limits(Polling polling, Batching batching, Leasing leasing, Receiv
      * @param longPoll the length of a receive on an empty queue; shutdown waits this long for it to end
      * @param grace how long a receive must stay unanswered before the queue is taken to be empty
      */
-    public record Polling(Duration longPoll, Duration grace) {}
+    public record Polling(Duration longPoll, Duration grace) {
+        private static final int LONGEST_POLL_SECONDS = 10;
+
+        /**
+         * For a source that ends an unwanted receive early. Long receives make an empty queue cheap, but the engine counts
+         * a lease from the start of its receive, so most of the lease must be left at the end of one.
+         */
+        public static Polling within(Duration lease, Duration grace) {
+            return new Polling(
+                    Duration.ofSeconds(Math.max(1, Math.min(LONGEST_POLL_SECONDS, lease.toSeconds() / 3))), grace);
+        }
+    }
 
     /**
      * The most entries in one call.

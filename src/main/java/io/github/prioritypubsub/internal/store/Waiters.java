@@ -74,8 +74,8 @@ final class Waiters {
         woken.forEach(Waiter::wake);
     }
 
-    synchronized Set<Long> queueIds() {
-        return Set.copyOf(byQueue.keySet());
+    synchronized List<Long> queueIds() {
+        return List.copyOf(byQueue.keySet());
     }
 
     void endOverdue() {

@@ -1,7 +1,7 @@
 package io.github.prioritypubsub.internal.store;
 
 import java.sql.SQLException;
-import java.util.HashSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,24 +46,28 @@ final class Watcher {
 
     /** Wakes a receive on each queue not seen to be empty. If the queue or the database is gone, it reports that. */
     private void look() {
-        Set<Long> waiting = new HashSet<>(waiters.queueIds());
-        if (waiting.isEmpty()) {
+        Collection<Long> toWake = waiters.queueIds();
+        if (toWake.isEmpty()) {
             return;
         }
         try {
-            database.read(session -> emptyAmong(session, waiting)).forEach(waiting::remove);
+            Collection<Long> waiting = toWake;
+            toWake = database.read(session -> changedAmong(session, waiting));
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.debug("Could not look for new messages", e);
         }
-        waiting.forEach(waiters::wakeOne);
+        toWake.forEach(waiters::wakeOne);
         waiters.endOverdue();
     }
 
-    static List<Long> emptyAmong(Database.Session session, Set<Long> queueIds) throws SQLException {
+    /** The queues that have a ready message or a due timer, or are gone. */
+    static List<Long> changedAmong(Database.Session session, Collection<Long> queueIds) throws SQLException {
         return session.sql()
                 .list(
-                        "SELECT id FROM pp_queues q WHERE id " + session.dialect().in + " AND " + HEAD
-                                + " IS NULL AND coalesce(" + NEXT_TIMER + " > ?, true)",
+                        "SELECT q.id FROM (SELECT asked.value AS id FROM " + session.dialect().asked + ") q WHERE "
+                                + HEAD
+                                + " IS NOT NULL OR " + NEXT_TIMER + " <= ?"
+                                + " OR (SELECT id FROM pp_queues WHERE id = q.id) IS NULL",
                         row -> row.getLong(1),
                         session.dialect().list(queueIds),
                         session.now());

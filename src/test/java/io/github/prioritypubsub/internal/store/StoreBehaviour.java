@@ -130,7 +130,7 @@ abstract class StoreBehaviour {
             Writer.Change<?> cycle = tx -> {
                 StoredQueue queue = tx.catalog.queue(jobs.queue());
                 tx.insert(List.of(new Draft(text("next").withGroup("busy").withPriority(0), null)), List.of(queue));
-                Watcher.emptyAmong(tx.session, Set.of(queue.id()));
+                Watcher.changedAmong(tx.session, Set.of(queue.id()));
                 LeasedMessage lease = Claim.take(tx, jobs.queue(), 1, HOUR, ClaimRoom.UNLIMITED, ClaimOrder.PLAIN)
                         .leases()
                         .get(0);
@@ -294,6 +294,28 @@ abstract class StoreBehaviour {
         assertThat(waiting.stream().flatMap(receive -> bodies(receive.join()).stream()))
                 .hasSize(300)
                 .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void oneReadLooksAtAllWaitingQueuesAndOnlyThatWithAMessageIsClaimedFrom() {
+        List<QueueFixture> queues = Stream.generate(() -> QueueFixture.create(store, NONE))
+                .limit(30)
+                .toList();
+        CountingDatabase database = new CountingDatabase(Database.at(store.url()));
+        try (Store watching = new Store(store.url(), database)) {
+            List<CompletableFuture<List<LeasedMessage>>> waiting =
+                    queues.stream().map(queue -> queue.in(watching).await(1)).toList();
+            assertThat(queues.get(0).in(watching).take(1)).isEmpty();
+            int writes = database.writes.get();
+            int reads = database.reads.get();
+
+            Wait.await().until(() -> database.reads.get() >= reads + 3);
+            assertThat(database.writes).hasValue(writes);
+            queues.get(17).publish("found");
+
+            assertThat(bodies(waiting.get(17).join())).containsExactly("found");
+            assertThat(database.writes).hasValue(writes + 1);
+        }
     }
 
     @Test

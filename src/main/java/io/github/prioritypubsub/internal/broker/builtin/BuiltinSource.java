@@ -25,8 +25,8 @@ import java.util.stream.Stream;
 
 /** Leases for the engine. A delivery's receipt is its lease token. */
 final class BuiltinSource implements Source {
-    /** A waiting receive costs nothing, and ends at once when it is no longer wanted. */
-    private static final Duration LONG_POLL = Duration.ofSeconds(1);
+    /** A scout passes over the tenants that were in hand when it began, and that list soon goes stale. */
+    private static final Duration LONGEST_SCOUTING = Duration.ofSeconds(1);
 
     private static final Duration GRACE = Duration.ofMillis(100);
     private static final int RECEIVE_BATCH = 100;
@@ -47,7 +47,7 @@ final class BuiltinSource implements Source {
         queue.store.verify();
         queue.declare();
         return new Limits(
-                new Limits.Polling(LONG_POLL, GRACE),
+                Limits.Polling.within(queue.lease(), GRACE),
                 new Limits.Batching(RECEIVE_BATCH, StoreLimits.MAX_BATCH, false),
                 new Limits.Leasing(queue.lease(), queue.lease(), Durations.LONGEST),
                 new Limits.Receives(Limits.Receives.UNLIMITED, false),
@@ -57,7 +57,10 @@ final class BuiltinSource implements Source {
     @Override
     public List<Delivery> receive(ReceiveRequest asked) {
         ReservingRoom room = new ReservingRoom(asked.room());
-        List<LeasedMessage> leases = claim(asked, asked.longPoll(), room);
+        Duration wait = asked.tenants().scout()
+                ? Collections.min(List.of(asked.longPoll(), LONGEST_SCOUTING))
+                : asked.longPoll();
+        List<LeasedMessage> leases = claim(asked, wait, room);
         while (leases.isEmpty() && !asked.unwanted().cancelled() && room.reserveNeeded()) {
             leases = claim(asked, Duration.ZERO, room);
         }

@@ -19,6 +19,8 @@ final class BodyGate {
     /** The bytes that have arrived beyond what their pulls reserved. */
     private long overdrawn;
 
+    private int openPulls;
+
     /**
      * One open pull.
      *
@@ -42,7 +44,12 @@ final class BodyGate {
         }
     }
 
+    synchronized int openPulls() {
+        return openPulls;
+    }
+
     synchronized void open(Pass pass) {
+        openPulls++;
         OpenPulls pulls = byStream.computeIfAbsent(pass.stream(), stream -> new OpenPulls());
         pulls.passes.add(pass);
         pulls.add(pass.reserved());
@@ -50,6 +57,7 @@ final class BodyGate {
 
     /** {@code bodyBytes} are those that the pull brought, which its caller accounts for from now on. */
     synchronized void close(Pass pass, long bodyBytes) {
+        openPulls--;
         byStream.computeIfPresent(pass.stream(), (stream, pulls) -> {
             pulls.passes.remove(pass);
             pulls.add(pulls.passes.isEmpty() ? -pulls.balance : bodyBytes - pass.reserved());

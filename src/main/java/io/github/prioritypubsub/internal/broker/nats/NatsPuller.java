@@ -15,6 +15,7 @@ import io.nats.client.support.Status;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +33,10 @@ final class NatsPuller {
     private static final int PULL_ENDED = 408;
     private static final String BYTES_REACHED = "Message Size Exceeds MaxBytes";
     private static final Duration SHORTEST_PULL = Duration.ofMillis(50);
+    private static final Duration USUAL_PULL = Duration.ofSeconds(1);
+
+    /** Keeps the empty queues of one connection to about a hundred pulls a second. */
+    private static final Duration LENGTH_PER_OPEN_PULL = Duration.ofMillis(10);
 
     /** NATS 2.9 mishandles a pull that expires while it loads a message in the same way, and never answers it. */
     private static final Duration SHORTEST_PULL_ON_BACKLOG = Duration.ofSeconds(1);
@@ -94,7 +99,8 @@ final class NatsPuller {
         }
         Duration most = limits.getMaxExpires();
         long shortest = (onBacklog ? SHORTEST_PULL_ON_BACKLOG : SHORTEST_PULL).toNanos();
-        long expires = within(Math.max(shortest, clock.left().toNanos()), most == null ? 0 : most.toNanos());
+        long expires =
+                within(Math.max(shortest, nextLength(clock.left()).toNanos()), most == null ? 0 : most.toNanos());
         // A consumer's own max_bytes refuses a pull that asks for more, but not one that names none.
         boolean namesBytes = count > 1 && within(maxBytes, limits.getMaxBytes()) == maxBytes;
         Pull pull = new Pull(
@@ -107,6 +113,17 @@ final class NatsPuller {
         boolean hasMore = learn(pull, messages, memory.largest());
         backlog = hasMore;
         return new PullAnswer(messages, hasMore);
+    }
+
+    /**
+     * NATS has no way to end a pull that cannot strand a message, so shutdown waits for it. A receive therefore makes
+     * several short pulls, and longer ones only as far as many open pulls would be costly. The last takes the remainder.
+     */
+    private Duration nextLength(Duration left) {
+        Duration crowded =
+                LENGTH_PER_OPEN_PULL.multipliedBy(stream.client().gate().openPulls());
+        Duration length = Collections.max(List.of(USUAL_PULL, crowded));
+        return left.compareTo(length.multipliedBy(3).dividedBy(2)) < 0 ? left : length;
     }
 
     /** Returns whether the server has more. */

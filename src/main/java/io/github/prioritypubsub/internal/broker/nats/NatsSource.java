@@ -65,7 +65,7 @@ final class NatsSource implements Source {
         while (true) {
             NatsPuller.PullAnswer answer = puller.pull(request.max(), clock, memory);
             List<Delivery> deliveries = decode(answer.messages(), memory.largest());
-            if (!deliveries.isEmpty() || clock.over(answer.hasMore())) {
+            if (!deliveries.isEmpty() || clock.over(answer.hasMore(), memory)) {
                 return deliveries;
             }
             if (answer.hasMore() && !answer.messages().isEmpty()) {

@@ -1,68 +1,56 @@
 package io.github.prioritypubsub.internal.broker.rabbitmq;
 
 import com.rabbitmq.client.AMQP;
-import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.DefaultSaslConfig;
-import com.rabbitmq.client.SaslMechanism;
 import com.rabbitmq.client.ShutdownSignalException;
-import com.rabbitmq.client.impl.ForgivingExceptionHandler;
 import io.github.prioritypubsub.internal.broker.selfhosted.BrokerServer;
-import io.github.prioritypubsub.internal.broker.selfhosted.Reconnecting;
 import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedSettings;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.BrokerException.Kind;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
-import javax.net.SocketFactory;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One connection, whose channels it lends to one call at a time. */
+/** One user's channels on a connection, each lent to one call at a time. */
 final class Channels implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Channels.class);
-
-    /** Below this, RabbitMQ takes a busy client for a dead one. */
-    private static final int SHORTEST_HEARTBEAT_SECONDS = 5;
-
-    /** The most that a server can allow. A message over the client's limit would break the connection again and again. */
-    private static final int LARGEST_MESSAGE = 512 << 20;
-
-    private static final int CLOSE_MILLIS = 3000;
 
     /** Well below the number of channels that hosted servers allow a connection. */
     private static final int MOST_SET_ASIDE = 32;
 
-    private final BrokerServer server;
-    private final Duration silence;
-    private final Reconnecting<Connection> connection;
+    private final AmqpConnection connection;
+    private final BooleanSupplier leave;
+    private final AmqpFailures failures;
+    private final Set<Channel> opened = ConcurrentHashMap.newKeySet();
     private final Deque<Channel> idle = new ConcurrentLinkedDeque<>();
     private final Set<Channel> setAside = ConcurrentHashMap.newKeySet();
-    private final AmqpBodyGate gate = new AmqpBodyGate();
-    private final AmqpFailures failures;
-    private volatile @Nullable String blockedBy;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     interface ChannelCall<R> {
         R on(Channel channel) throws IOException, InterruptedException, TimeoutException;
     }
 
-    /** {@code silence} is about how long the server waits for a frozen client before it frees its deliveries. */
+    /** On a connection of its own. */
     Channels(BrokerServer server, Duration silence) {
-        this.server = server;
-        this.silence = silence;
-        this.failures = new AmqpFailures(server);
-        this.connection = new Reconnecting<>(server, this::connect, Connection::isOpen);
+        this(new AmqpConnection(server, silence), () -> true);
+    }
+
+    /** {@code leave} is called on closing, and returns whether the connection has no user left. */
+    Channels(AmqpConnection connection, BooleanSupplier leave) {
+        this.connection = connection;
+        this.leave = leave;
+        this.failures = new AmqpFailures(connection.server());
     }
 
     /** A channel whose call failed is closed, since what it is still to receive is unknown. */
@@ -96,11 +84,11 @@ final class Channels implements AutoCloseable {
     /** The same call, during which its channel reads the bodies whose sizes {@code admits} accepts. */
     <R> ChannelCall<R> admitting(LongPredicate admits, ChannelCall<R> call) {
         return channel -> {
-            gate.open(channel.getChannelNumber(), admits);
+            connection.gate().open(channel.getChannelNumber(), admits);
             try {
                 return call.on(channel);
             } finally {
-                gate.close(channel.getChannelNumber(), admits);
+                connection.gate().close(channel.getChannelNumber(), admits);
             }
         };
     }
@@ -125,18 +113,21 @@ final class Channels implements AutoCloseable {
         }
     }
 
-    /** Fails if RabbitMQ has stopped reading this connection, on which a call would hang. */
     void checkNotBlocked() {
-        String reason = blockedBy;
-        if (reason != null) {
-            throw new BrokerException(Kind.FULL, server + " takes no messages until an alarm clears: " + reason);
-        }
+        connection.checkNotBlocked();
     }
 
-    /** Waits for the server's answer, which shows that it has every ack sent before. */
+    /** Frees every delivery that is still unacknowledged on these channels. */
     @Override
     public void close() {
-        connection.retire().ifPresent(last -> last.abort(CLOSE_MILLIS));
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        if (leave.getAsBoolean()) {
+            connection.close();
+        } else {
+            opened.forEach(Channels::abort);
+        }
     }
 
     static void abort(Channel channel) {
@@ -161,7 +152,7 @@ final class Channels implements AutoCloseable {
             throw failures.ofCall(e, queue);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw server.unreachable(e);
+            throw connection.server().unreachable(e);
         } finally {
             if (borrowed != null) {
                 abort(borrowed);
@@ -178,7 +169,15 @@ final class Channels implements AutoCloseable {
             }
         }
         Channel made = open.openChannel().orElseThrow(() -> new IOException("the connection has no channel left"));
-        made.addShutdownListener(signal -> reportTimeout(signal, queue));
+        opened.add(made);
+        made.addShutdownListener(signal -> {
+            opened.remove(made);
+            reportTimeout(signal, queue);
+        });
+        if (closed.get()) {
+            abort(made);
+            throw new IOException("the client is closed");
+        }
         return made;
     }
 
@@ -191,53 +190,5 @@ final class Channels implements AutoCloseable {
                             + " their jobs will run again. Raise consumer_timeout on the server",
                     queue.name());
         }
-    }
-
-    private Connection connect() {
-        ConnectionFactory factory = new ConnectionFactory();
-        factory.setHost(server.host());
-        factory.setPort(server.port());
-        factory.setVirtualHost(RabbitQueue.virtualHost(server));
-        if (!server.user().isEmpty()) {
-            factory.setUsername(server.user());
-            factory.setPassword(server.password());
-        }
-        factory.setSaslConfig(this::mechanism);
-        factory.setSocketFactory(new GatedSockets(
-                server.tls() ? server.sslContext().getSocketFactory() : SocketFactory.getDefault(), gate));
-        factory.setAutomaticRecoveryEnabled(false);
-        factory.setConnectionTimeout((int) BrokerServer.CONNECT_TIMEOUT.toMillis());
-        factory.setHandshakeTimeout((int) BrokerServer.CALL_TIMEOUT.toMillis());
-        factory.setChannelRpcTimeout((int) BrokerServer.CALL_TIMEOUT.toMillis());
-        // RabbitMQ closes a connection after two to three silent heartbeats.
-        factory.setRequestedHeartbeat((int) Math.max(SHORTEST_HEARTBEAT_SECONDS, silence.toSeconds() / 3));
-        factory.setMaxInboundMessageBodySize(LARGEST_MESSAGE);
-        factory.setExceptionHandler(new ForgivingExceptionHandler() {
-            /** The call that the failure breaks reports it. */
-            @Override
-            protected void log(String message, Throwable e) {
-                LOG.debug("{}: {}", server, server.redact(message + ": " + e));
-            }
-        });
-        try {
-            Connection made = factory.newConnection("priority-pubsub");
-            blockedBy = null;
-            made.addBlockedListener(reason -> blockedBy = reason, () -> blockedBy = null);
-            return made;
-        } catch (AuthenticationFailureException e) {
-            throw server.user().isEmpty() && server.tlsFiles().certFile() != null
-                    ? server.denied("unknown user", "the user that cert_file names, or put a login in url")
-                    : server.denied("wrong user or password");
-        } catch (IOException | TimeoutException | ShutdownSignalException e) {
-            throw failures.ofConnection(e);
-        }
-    }
-
-    /** Without a login, a client certificate names the user, if the server takes it for that. */
-    private SaslMechanism mechanism(String[] offered) {
-        boolean byCertificate = server.user().isEmpty()
-                && server.tlsFiles().certFile() != null
-                && Arrays.asList(offered).contains("EXTERNAL");
-        return (byCertificate ? DefaultSaslConfig.EXTERNAL : DefaultSaslConfig.PLAIN).getSaslMechanism(offered);
     }
 }

@@ -63,12 +63,12 @@ record RabbitQueue(SelfHostedSettings settings, int maxPriority) implements Queu
 
     @Override
     public Source source(Clients clients) {
-        return new RabbitSource(settings, confirming(clients), RabbitSource.Purpose.DELIVERING);
+        return source(clients, RabbitSource.Purpose.DELIVERING);
     }
 
     @Override
     public Source scanSource(Clients clients) {
-        return new RabbitSource(settings, confirming(clients), RabbitSource.Purpose.SCANNING);
+        return source(clients, RabbitSource.Purpose.SCANNING);
     }
 
     @Override
@@ -79,6 +79,14 @@ record RabbitQueue(SelfHostedSettings settings, int maxPriority) implements Queu
     @Override
     public RabbitAdmin admin(Clients clients) {
         return new RabbitAdmin(this, shared(clients), confirming(clients));
+    }
+
+    private Source source(Clients clients, RabbitSource.Purpose purpose) {
+        ConfirmingPublisher publisher = confirming(clients);
+        ReceivingConnections.Kin kin = new ReceivingConnections.Kin(settings.server(), settings.lease());
+        ReceivingConnections connections =
+                clients.shared(ReceivingConnections.class, kin, () -> new ReceivingConnections(kin));
+        return new RabbitSource(settings, connections.open(), publisher, purpose);
     }
 
     private ConfirmingPublisher confirming(Clients clients) {

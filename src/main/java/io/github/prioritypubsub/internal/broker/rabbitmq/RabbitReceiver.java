@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Takes deliveries from one queue, in the way that its declaration allows, and no more than there is room for. */
-final class RabbitReceiver {
+final class RabbitReceiver implements AutoCloseable {
     /** A backlog's first message follows the answer to the consume, and must have time to arrive. */
     private static final Duration SHORTEST_WAIT = Duration.ofMillis(100);
 
@@ -33,7 +33,11 @@ final class RabbitReceiver {
     private static final long TIGHT_DELIVERY_LIMIT = 5;
 
     private final SelfHostedSettings settings;
-    private final Channels channels;
+    private final Channels usualChannels;
+
+    /** Under a tight limit the reading thread waits for room, which must hold up no other queue. Connects on first use. */
+    private final Channels unsharedChannels;
+
     private final KnownQueue queue;
     private final RabbitSource.Purpose purpose;
     private final LargestRecentBody recentBodies = new LargestRecentBody();
@@ -41,7 +45,8 @@ final class RabbitReceiver {
 
     RabbitReceiver(SelfHostedSettings settings, Channels channels, KnownQueue queue, RabbitSource.Purpose purpose) {
         this.settings = settings;
-        this.channels = channels;
+        this.usualChannels = channels;
+        this.unsharedChannels = new Channels(settings.server(), settings.lease());
         this.queue = queue;
         this.purpose = purpose;
     }
@@ -50,7 +55,8 @@ final class RabbitReceiver {
     List<UnackedDelivery> receive(ReceiveRequest request, long deadlineNanos) {
         boolean tight = isTight(queue.current());
         try (BodyAllowance allowance = new BodyAllowance(request.room(), recentBodies, tight)) {
-            ReceiveRounds receive = new ReceiveRounds(request.unwanted(), deadlineNanos, allowance);
+            ReceiveRounds receive = new ReceiveRounds(
+                    tight ? unsharedChannels : usualChannels, request.unwanted(), deadlineNanos, allowance);
             List<UnackedDelivery> taken;
             do {
                 taken = receive.take(tight ? 1 : request.max());
@@ -59,14 +65,21 @@ final class RabbitReceiver {
         }
     }
 
+    @Override
+    public void close() {
+        unsharedChannels.close();
+    }
+
     /** One receive, which may have to ask several times. */
     private final class ReceiveRounds {
+        private final Channels channels;
         private final Cancellation unwanted;
         private final BodyAllowance allowance;
         private long deadlineNanos;
         private boolean passedOverAny;
 
-        ReceiveRounds(Cancellation unwanted, long deadlineNanos, BodyAllowance allowance) {
+        ReceiveRounds(Channels channels, Cancellation unwanted, long deadlineNanos, BodyAllowance allowance) {
+            this.channels = channels;
             this.unwanted = unwanted;
             this.deadlineNanos = deadlineNanos;
             this.allowance = allowance;
@@ -196,6 +209,10 @@ final class RabbitReceiver {
             return false;
         }
 
+        private <R> R call(Channels.ChannelCall<R> call) {
+            return doubting(() -> channels.call(settings, call));
+        }
+
         private List<UnackedDelivery> pause() {
             try {
                 TimeUnit.NANOSECONDS.sleep(Math.min(ASKING_INTERVAL.toNanos(), deadlineNanos - System.nanoTime()));
@@ -209,10 +226,6 @@ final class RabbitReceiver {
 
     private static boolean isTight(QueueProfile profile) {
         return profile.deliveryLimit() < TIGHT_DELIVERY_LIMIT;
-    }
-
-    private <R> R call(Channels.ChannelCall<R> call) {
-        return doubting(() -> channels.call(settings, call));
     }
 
     private <R> R doubting(Supplier<R> call) {

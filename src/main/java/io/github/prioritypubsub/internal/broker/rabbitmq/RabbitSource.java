@@ -39,12 +39,12 @@ final class RabbitSource implements Source {
         SCANNING
     }
 
-    /** Receives on a connection of its own, since RabbitMQ stops reading one that publishes when it is short of room. */
-    RabbitSource(SelfHostedSettings settings, ConfirmingPublisher publisher, Purpose purpose) {
+    /** {@code channels} are not on the publisher's connection, which RabbitMQ stops reading when it is short of room. */
+    RabbitSource(SelfHostedSettings settings, Channels channels, ConfirmingPublisher publisher, Purpose purpose) {
         this.settings = settings;
         this.publisher = publisher;
         this.purpose = purpose;
-        this.channels = new Channels(settings.server(), settings.lease());
+        this.channels = channels;
         this.queue = new KnownQueue(settings, channels);
         this.receiver = new RabbitReceiver(settings, channels, queue, purpose);
         this.decoder = new Decoder(settings);
@@ -103,6 +103,7 @@ final class RabbitSource implements Source {
     @Override
     public void close() {
         queue.close();
+        receiver.close();
         channels.close();
     }
 

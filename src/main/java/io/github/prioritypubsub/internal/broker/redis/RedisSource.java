@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +49,10 @@ final class RedisSource implements Source {
     private final Decoder decoder;
     private final String consumer = OwnHeaders.PREFIX + UUID.randomUUID();
     private final AtomicLong trimmed = new AtomicLong();
-    private volatile long lastActive = System.nanoTime();
+    private volatile long lastActive = System.nanoTime() - IDLE_AFTER.toNanos();
+
+    /** While this holds, a receive waits without asking the server. */
+    private volatile @Nullable IdleStream idle;
 
     /** The delivery count tells this lease from a later one of the same consumer. */
     record RedisReceipt(String entryId, long deliveries) {
@@ -59,7 +63,13 @@ final class RedisSource implements Source {
 
     /** The answer of the script's receive, which describes its parts. */
     private record Batch(
-            List<RespReply> entries, String lastId, long untilDue, long needs, long trimmed, boolean hasMore) {
+            List<RespReply> entries,
+            String lastId,
+            long untilDue,
+            long needs,
+            long trimmed,
+            boolean hasMore,
+            boolean bare) {
         Batch(RespReply reply) {
             this(
                     reply.get(0).list(),
@@ -67,7 +77,8 @@ final class RedisSource implements Source {
                     reply.get(2).number(),
                     reply.get(3).number(),
                     reply.get(4).number(),
-                    reply.get(5).number() == 1);
+                    reply.get(5).number() == 1,
+                    reply.get(6).number() == 1);
         }
     }
 
@@ -89,28 +100,30 @@ final class RedisSource implements Source {
                     script.settings().server());
         }
         script.run("join");
-        return script.settings().limitsWithLongReceives(new Limits.Receives(Limits.Receives.UNLIMITED, false));
+        return script.settings().limits(new Limits.Receives(Limits.Receives.UNLIMITED, false));
     }
 
     @Override
     public List<Delivery> receive(ReceiveRequest request) {
         ReceiveClock clock = new ReceiveClock(request, script.settings().lease());
         Reservation memory = new Reservation(request.room());
-        for (boolean passedOver = false; ; ) {
+        for (boolean passedOver = false; awaitChange(clock, request.unwanted()); ) {
             Batch batch = lease(request.max(), memory, clock);
             List<Delivery> deliveries = decode(batch.entries(), memory);
-            if (!deliveries.isEmpty() || clock.over(batch.hasMore())) {
+            if (!deliveries.isEmpty() || clock.over(batch.hasMore(), memory)) {
                 reportTrimmed();
                 return deliveries;
             }
             if (!batch.hasMore()) {
-                awaitChange(batch, clock, request.unwanted());
+                foundEmpty(batch, clock);
             } else if (passedOver) {
                 request.passingOver().run();
             }
             // One batch proves no backlog: with a single slot, any expired entry fills it.
             passedOver = batch.hasMore();
         }
+        reportTrimmed();
+        return List.of();
     }
 
     @Override
@@ -174,20 +187,37 @@ final class RedisSource implements Source {
         }
     }
 
-    private void awaitChange(Batch empty, ReceiveClock clock, Cancellation unwanted) {
+    /** A queue that was just in use waits on its own connection, so that the shared call need not start over for it. */
+    private void foundEmpty(Batch empty, ReceiveClock clock) {
         StreamWatch watch = script.redis().watch();
-        String stream = script.layout().stream();
-        long millis = Math.max(1, Math.min(clock.left().toMillis(), Math.max(SHORTEST_WAIT_MILLIS, empty.untilDue())));
+        long untilDue = Math.max(SHORTEST_WAIT_MILLIS, empty.untilDue());
+        IdleStream found = new IdleStream(script.layout(), empty.lastId(), empty.bare(), untilDue);
         if (System.nanoTime() - lastActive < IDLE_AFTER.toNanos()) {
-            watch.awaitAlone(stream, empty.lastId(), millis);
-            return;
+            watch.awaitAlone(found, waitMillis(found, clock));
+        } else {
+            idle = watch.handOver(found);
         }
-        try {
-            watch.awaitTogether(stream, empty.lastId(), millis, unwanted);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw script.settings().server().unreachable(e);
+    }
+
+    /** Waits while the queue is known to be empty. Returns false if the receive ended first. */
+    private boolean awaitChange(ReceiveClock clock, Cancellation unwanted) {
+        for (IdleStream known = idle; known != null && known.holds(); known = idle) {
+            if (clock.over(false)) {
+                return false;
+            }
+            try {
+                script.redis().watch().await(known, waitMillis(known, clock), unwanted);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw script.settings().server().unreachable(e);
+            }
         }
+        return !unwanted.cancelled();
+    }
+
+    /** At least 1, since Redis takes 0 for no limit. */
+    private static long waitMillis(IdleStream idle, ReceiveClock clock) {
+        return Math.max(1, Math.min(clock.left().toMillis(), idle.millisUntilDue()));
     }
 
     private void wakeReceives() {

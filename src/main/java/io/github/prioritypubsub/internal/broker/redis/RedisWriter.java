@@ -74,6 +74,9 @@ final class RedisWriter implements QueueWriter {
         if (entryIds.isEmpty()) {
             throw settings.full(maxLength);
         }
+        if (messages.stream().anyMatch(Encoded::delayed)) {
+            script.redis().watch().wake(script.layout().stream());
+        }
         return IntStream.range(0, messages.size())
                 .mapToObj(i -> settings.forge() || messages.get(i).delayed()
                         ? messages.get(i).id()

@@ -28,4 +28,9 @@ public final class ReceiveClock {
         Duration left = brokerHasMore ? longest.minusNanos(System.nanoTime() - start) : left();
         return request.unwanted().cancelled() || left.toMillis() <= 0;
     }
+
+    /** The same, but a receive that holds memory does not wait on an empty queue. The next one does, holding none. */
+    public boolean over(boolean brokerHasMore, Reservation memory) {
+        return over(brokerHasMore) || (!brokerHasMore && memory.held() > 0);
+    }
 }

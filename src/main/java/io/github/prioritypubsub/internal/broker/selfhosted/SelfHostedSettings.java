@@ -20,11 +20,7 @@ public record SelfHostedSettings(
         boolean forge) {
     public static final Duration LONGEST_DELAY = Duration.ofDays(365);
 
-    /** Calls are free, and shutdown waits for open receives. */
-    private static final Limits.Polling POLLING = new Limits.Polling(Duration.ofSeconds(1), Duration.ofMillis(250));
-
-    private static final int LONGEST_POLL_SECONDS = 10;
-
+    private static final Duration GRACE = Duration.ofMillis(250);
     private static final Limits.Batching BATCHING = new Limits.Batching(32, 100, false);
 
     public static SelfHostedSettings read(Section entry, Schemes schemes) {
@@ -48,20 +44,11 @@ public record SelfHostedSettings(
     }
 
     public Limits limits(Limits.Receives receives) {
-        return limits(POLLING, receives);
-    }
-
-    /**
-     * For a source that ends a receive as soon as it is unwanted. Fewer receives make an empty queue cheaper, and a
-     * message that comes at the end of one must still have most of its lease, which is counted from the start.
-     */
-    public Limits limitsWithLongReceives(Limits.Receives receives) {
-        Duration longPoll = Duration.ofSeconds(Math.max(1, Math.min(LONGEST_POLL_SECONDS, lease.toSeconds() / 3)));
-        return limits(new Limits.Polling(longPoll, POLLING.grace()), receives);
-    }
-
-    private Limits limits(Limits.Polling polling, Limits.Receives receives) {
-        return new Limits(polling, BATCHING, new Limits.Leasing(lease, lease, LONGEST_DELAY), receives);
+        return new Limits(
+                Limits.Polling.within(lease, GRACE),
+                BATCHING,
+                new Limits.Leasing(lease, lease, LONGEST_DELAY),
+                receives);
     }
 
     public MessageFormat format(String brokerType) {

@@ -174,6 +174,7 @@ local operations = {}
 --   the room that the batch needs, if nothing was leased for lack of it; otherwise 0
 --   how many pending entries turned out to be trimmed
 --   1 if more may be ready behind this batch; otherwise 0
+--   1 if the queue has no message at all, not even a leased or delayed one; otherwise 0
 function operations.receive()
   local consumer, max, lease = argument(), tonumber(argument()), tonumber(argument())
   local limit, room, largest = tonumber(argument()), tonumber(argument()), tonumber(argument())
@@ -242,7 +243,7 @@ function operations.receive()
     end
     if #page < count then break end
   end
-  if bytes > room then return {{}, last, 0, bytes, trimmed, 1} end
+  if bytes > room then return {{}, last, 0, bytes, trimmed, 1, 0} end
 
   for i = 1, again do
     hand_to(consumer, batch[i][1], batch[i][2])
@@ -253,7 +254,8 @@ function operations.receive()
     redis.call('XREADGROUP', 'GROUP', group, consumer, 'COUNT', math.max(1, #batch - again), 'STREAMS', stream, '>')
   end
   local next_due = math.min(millis_until_first(retries, 1), millis_until_first(delayed, millis_per_score))
-  return {batch, last, next_due, 0, trimmed, (full or more) and 1 or 0}
+  local bare = #batch == 0 and ours.pending == 0 and redis.call('EXISTS', delayed) == 0
+  return {batch, last, next_due, 0, trimmed, (full or more) and 1 or 0, bare and 1 or 0}
 end
 
 function operations.ack()

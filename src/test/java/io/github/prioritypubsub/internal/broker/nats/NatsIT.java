@@ -9,8 +9,12 @@ import io.github.prioritypubsub.contract.Reader;
 import io.github.prioritypubsub.internal.broker.selfhosted.StreamContract;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.BrokerException.Kind;
+import io.github.prioritypubsub.internal.queue.Cancellation;
+import io.github.prioritypubsub.internal.queue.Clients;
 import io.github.prioritypubsub.internal.queue.Delivery;
 import io.github.prioritypubsub.internal.queue.Outgoing;
+import io.github.prioritypubsub.internal.queue.ReceiveRequest;
+import io.github.prioritypubsub.internal.queue.ReceiveRoom;
 import io.github.prioritypubsub.internal.queue.Release;
 import io.github.prioritypubsub.internal.queue.Result;
 import io.github.prioritypubsub.testing.Json;
@@ -20,6 +24,7 @@ import io.github.prioritypubsub.testing.Wait;
 import io.nats.client.Connection;
 import io.nats.client.JetStreamManagement;
 import io.nats.client.JetStreamOptions;
+import io.nats.client.Subscription;
 import io.nats.client.api.AckPolicy;
 import io.nats.client.api.ConsumerConfiguration;
 import io.nats.client.api.DeliverPolicy;
@@ -31,13 +36,17 @@ import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.impl.Headers;
+import io.nats.client.support.JsonParser;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -333,9 +342,13 @@ class NatsIT extends StreamContract<NatsTestBroker> {
     @Test
     void aPullPastMaxWaitingFailsAndSaysSo() throws Exception {
         TestQueue queue = withConsumer(consumer -> consumer.maxPullWaiting(1));
-        try (Reader reader = new Reader(queue)) {
-            var first = CompletableFuture.supplyAsync(
-                    () -> reader.source().receive(1, Wait.LIMIT), task -> new Thread(task).start());
+        try (Reader reader = new Reader(queue);
+                Connection nats = server().connect()) {
+            Subscription rival = nats.subscribe(nats.createInbox());
+            nats.publish(
+                    "$JS.API.CONSUMER.MSG.NEXT." + queue.name() + "." + NatsStream.CONSUMER,
+                    rival.getSubject(),
+                    "1".getBytes(UTF_8));
             Wait.await()
                     .until(() -> manage(api -> api.getConsumerInfo(queue.name(), NatsStream.CONSUMER))
                                     .getNumWaiting()
@@ -344,7 +357,40 @@ class NatsIT extends StreamContract<NatsTestBroker> {
             assertThat(assertFails(Kind.UNAVAILABLE, reader::poll)).hasMessageContaining("MaxWaiting");
 
             queue.publish("served");
-            assertThat(Reader.bodies(first.get())).containsExactly("served");
+            assertThat(rival.nextMessage(Wait.LIMIT).getData()).asString(UTF_8).isEqualTo("served");
+        }
+    }
+
+    @Test
+    void aLonePullIsShortAndManyOpenPullsAreLonger() throws Exception {
+        TestQueue queue = queue("idle");
+        Cancellation unwanted = new Cancellation();
+        ReceiveRequest request = new ReceiveRequest(1, Duration.ofHours(1), ReceiveRoom.UNLIMITED, unwanted);
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try (Clients own = new Clients();
+                Reader reader = new Reader(new TestQueue(queue.entry(), queue.leaseKey(), queue.reader(), own));
+                Connection nats = server().connect()) {
+            Subscription pulls = nats.subscribe("$JS.API.CONSUMER.MSG.NEXT." + queue.name() + ".*");
+            nats.flush(Wait.LIMIT);
+            Callable<Long> nextMillis =
+                    () -> JsonParser.parse(pulls.nextMessage(Wait.LIMIT).getData())
+                                    .map
+                                    .get("expires")
+                                    .number
+                                    .longValue()
+                            / 1_000_000;
+
+            Future<List<Delivery>> lone = threads.submit(() -> reader.source().receive(request));
+            assertThat(nextMillis.call()).isEqualTo(1000);
+            for (int i = 0; i < 150; i++) {
+                threads.execute(() -> reader.source().receive(request));
+            }
+            Wait.await().pollInterval(Duration.ofMillis(1)).until(nextMillis, millis -> millis > 1400);
+
+            unwanted.cancel();
+            assertThat(lone.get()).isEmpty();
+        } finally {
+            threads.shutdownNow();
         }
     }
 

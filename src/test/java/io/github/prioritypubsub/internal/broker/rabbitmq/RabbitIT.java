@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
 import io.github.prioritypubsub.contract.Reader;
 import io.github.prioritypubsub.contract.Trait;
 import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedContract;
+import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedSettings;
 import io.github.prioritypubsub.internal.queue.BrokerException.Kind;
 import io.github.prioritypubsub.internal.queue.Cancellation;
 import io.github.prioritypubsub.internal.queue.Delivery;
@@ -26,6 +28,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -246,6 +250,34 @@ class RabbitIT extends SelfHostedContract<RabbitTestBroker>
                 .isNotEqualTo(queue.with("url", server().url(server().tlsPort()))
                         .address()
                         .server());
+    }
+
+    @Test
+    void manySourcesShareConnectionsAndEachFreesOnlyItsOwnLeases() {
+        TestQueue queue = queue("crowd");
+        SelfHostedSettings settings = ((RabbitQueue) queue.address()).settings();
+        int count = 2 * ReceivingConnections.UNSHARED;
+        queue.fill("m", count);
+        ReceivingConnections connections =
+                new ReceivingConnections(new ReceivingConnections.Kin(settings.server(), settings.lease()));
+        List<Channels> sources = Stream.generate(connections::open).limit(count).toList();
+        try {
+            Map<Connection, List<Channels>> byConnection = sources.stream()
+                    .collect(Collectors.groupingBy(source -> source.call(settings, channel -> {
+                        assertThat(channel.basicGet(queue.name(), false)).isNotNull();
+                        return channel.getConnection();
+                    })));
+            assertThat(byConnection).hasSize(ReceivingConnections.UNSHARED);
+
+            byConnection.values().forEach(pair -> pair.get(0).close());
+            OnRabbit.awaitReady(queue, ReceivingConnections.UNSHARED);
+            assertThat(byConnection.keySet()).allMatch(Connection::isOpen);
+
+            byConnection.values().forEach(pair -> pair.get(1).close());
+            assertThat(byConnection.keySet()).noneMatch(Connection::isOpen);
+        } finally {
+            sources.forEach(Channels::close);
+        }
     }
 
     @Test

@@ -57,15 +57,15 @@ public final class RedisTestBroker extends SelfHostedTestBroker {
 
     /** How many commands the server has run, those inside scripts included. */
     public long commands() {
-        return statistic("stats", "total_commands_processed:");
+        try (Jedis client = connect()) {
+            return count(client.info("stats"), "total_commands_processed:");
+        }
     }
 
-    /** The number after {@code label} in a section of INFO, or 0. Asking takes a connection and a few commands. */
-    long statistic(String section, String label) {
-        try (Jedis client = connect()) {
-            Matcher number = Pattern.compile(label + "(\\d+)").matcher(client.info(section));
-            return number.find() ? Long.parseLong(number.group(1)) : 0;
-        }
+    /** The number after {@code label} in an answer to INFO, or 0. */
+    static long count(String info, String label) {
+        Matcher number = Pattern.compile(label + "(\\d+)").matcher(info);
+        return number.find() ? Long.parseLong(number.group(1)) : 0;
     }
 
     /** An ordinary client. */
