@@ -2,15 +2,16 @@ package io.github.prioritypubsub.internal.engine;
 
 import io.github.prioritypubsub.api.Poller;
 import io.github.prioritypubsub.internal.engine.admission.Admission;
-import io.github.prioritypubsub.internal.engine.admission.Allowance;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.Reason;
 import io.github.prioritypubsub.internal.engine.step.Step;
+import io.github.prioritypubsub.internal.poller.SparsePoller;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the next job. It leaves out the lanes that their limits refuse, has the poller rank the rest, serves any lane
@@ -27,70 +28,119 @@ final class Dispatch {
     /** Time alone can bring a lane to the front, where it may preempt. Under long jobs, nothing else would show that. */
     private static final long RANKING_CHECK = Nanos.millis(50);
 
+    private final Lanes lanes;
+    private final Sleepers sleepers;
     private final Admission admission;
     private final HeldMemory memory;
     private final Jobs jobs;
     private final Refills refills;
 
-    /** The lanes that no limit refuses, in config order. */
+    /** The lanes that are awake and that no limit refuses, in config order. */
     private final List<Lane> admitted = new ArrayList<>();
 
-    /** By the lanes' positions. */
-    private final List<Allowance> allowances = new ArrayList<>();
-
     private int prefetch;
+    private boolean inConfigOrder;
 
     /** Free slots that wait for a message that is on its way. */
     private int keptSlots;
 
-    Dispatch(Admission admission, HeldMemory memory, Jobs jobs, Refills refills) {
+    /** The lane at which the walk stopped, if it did. */
+    private @Nullable Lane stoppedAt;
+
+    /** Whether the lanes behind that one share its wait to be shown empty. */
+    private boolean sharingWait;
+
+    Dispatch(Lanes lanes, Admission admission, HeldMemory memory, Jobs jobs, Refills refills) {
+        this.lanes = lanes;
         this.admission = admission;
         this.memory = memory;
         this.jobs = jobs;
         this.refills = refills;
+        sleepers = lanes.sleepers();
     }
 
-    void advance(List<Lane> lanes, Lineup lineup, Step step) {
+    void advance(Lineup lineup, Step step) {
         prefetch = lineup.settings().prefetch();
+        inConfigOrder = lineup.poller() instanceof SparsePoller sparse && sparse.keepsConfigOrder();
+        sleepers.wakeOverdue(step);
         boolean again;
         do {
-            admit(lanes, step);
-            List<Lane> ranking = rank(lanes, lineup.poller(), step);
-            Optional<Lane> preemptor = jobs.takePreemptor();
-            preemptor.ifPresent(lane -> serveDownTo(lane, lanes, ranking, step));
-            again = preemptor.isPresent() || serveOverdue(step) || walk(lanes, ranking, step);
+            again = serveOnce(lineup.poller(), step);
         } while (again);
-        for (Lane lane : lanes) {
+        for (Lane lane : sleepers.awake()) {
             if (lane.looksPastTenants(step.now())) {
                 refills.refill(lane, 0, prefetch, step);
             }
         }
+        if (lineup.poller() instanceof SparsePoller) {
+            int backlogAt =
+                    inConfigOrder && stoppedAt != null && !sharingWait ? stoppedAt.position() : Integer.MAX_VALUE;
+            sleepers.putIdleToSleep(backlogAt, jobs, step.now());
+        }
     }
 
-    /** A lane that lacks only a free slot stays in, so that it can prefetch. */
-    private void admit(List<Lane> lanes, Step step) {
+    /** Whether some lane could start more, if its shared limits had the permits. */
+    boolean anyHungry() {
+        for (Lane lane : sleepers.awake()) {
+            if (lane.limits().hungry()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Records for each sleeping lane the reason that the last step would have given it. */
+    void explainSleepers() {
+        Step reading = new Step(sleepers.steppedAt());
+        admission.countSlots(lanes.served(), Lane::limits, jobs::preemptible);
+        sleepers.inspect(lane -> {
+            if (lane.admit(reading)) {
+                Lane ahead = stoppedAt;
+                boolean behind = inConfigOrder && ahead != null && ahead.position() < lane.position();
+                lane.standing()
+                        .record(
+                                ahead != null && behind
+                                        ? reasonBehind(ahead, lane, reading)
+                                        : ownReason(lane, reading));
+            }
+        });
+    }
+
+    /** Returns whether to begin again, because a job started or lanes woke. */
+    private boolean serveOnce(Poller poller, Step step) {
+        Optional<Lane> preemptor = jobs.takePreemptor();
+        if (preemptor.isPresent()) {
+            sleepers.wakeParked(step);
+        }
+        admit(step);
+        List<Lane> ranking = rank(poller, step);
+        if (preemptor.isPresent()) {
+            serveDownTo(preemptor.get(), ranking, step);
+            return true;
+        }
+        return serveOverdue(step) || walk(ranking, step);
+    }
+
+    private void admit(Step step) {
         admitted.clear();
-        allowances.clear();
         keptSlots = 0;
-        admission.countSlots(position -> jobs.preemptible(lanes.get(position)));
-        for (Lane lane : lanes) {
-            lane.ledger().checkTenantLimits(step);
-            lane.showWork(step);
-            Allowance allowance = lane.limits().allowance(step);
-            allowances.add(allowance);
-            Reason refusal = allowance.refusal();
-            lane.standing().record(refusal == null ? Standing.UNRANKED : refusal);
-            if (refusal == null) {
+        stoppedAt = null;
+        admission.countSlots(sleepers.awake(), Lane::limits, jobs::preemptible);
+        for (Lane lane : sleepers.awake()) {
+            if (lane.admit(step)) {
                 admitted.add(lane);
             }
         }
     }
 
-    private List<Lane> rank(List<Lane> lanes, Poller poller, Step step) {
+    private List<Lane> rank(Poller poller, Step step) {
         try {
             List<Lane> ranking = new ArrayList<>(admitted.size());
             for (Poller.Queue queue : poller.rank(new ArrayList<>(admitted))) {
-                if (queue instanceof Lane lane && isAdmitted(lane, lanes)) {
+                // A poller may return a lane that it kept from an earlier ranking, even one from before a reload.
+                if (queue instanceof Lane lane
+                        && lanes.serves(lane)
+                        && lane.allowance().refusal() == null) {
                     ranking.add(lane);
                 }
             }
@@ -102,17 +152,9 @@ final class Dispatch {
         }
     }
 
-    /** A poller may return a lane that it kept from an earlier ranking, even one from before a reload. */
-    private boolean isAdmitted(Lane lane, List<Lane> lanes) {
-        return lane.position() < lanes.size()
-                && lanes.get(lane.position()).equals(lane)
-                && allowance(lane).refusal() == null;
-    }
-
     /** Keeps a slot that was freed for {@code preemptor} from lower lanes, which may be overdue or rank ahead by now. */
-    private void serveDownTo(Lane preemptor, List<Lane> lanes, List<Lane> ranking, Step step) {
+    private void serveDownTo(Lane preemptor, List<Lane> ranking, Step step) {
         walk(
-                lanes,
                 ranking.stream()
                         .filter(lane -> lane.position() <= preemptor.position())
                         .toList(),
@@ -123,11 +165,11 @@ final class Dispatch {
     private boolean serveOverdue(Step step) {
         List<Lane> overdue = new ArrayList<>(0);
         for (Lane lane : admitted) {
-            if (step.dueOrWakeAt(lane.dueAt(step.now()))) {
+            if (step.dueOrWakeAt(lane.dueAt())) {
                 overdue.add(lane);
             }
         }
-        overdue.sort(Comparator.comparingLong(lane -> lane.dueAt(step.now())));
+        overdue.sort(Comparator.comparingLong(Lane::dueAt));
         for (Lane lane : overdue) {
             if (slots(lane) > 0) {
                 if (lane.ledger().ready() > 0) {
@@ -142,18 +184,12 @@ final class Dispatch {
         return false;
     }
 
-    /** Returns whether it started a job. */
-    private boolean walk(List<Lane> lanes, List<Lane> ranking, Step step) {
+    /** Returns whether to begin again, because a job started or lanes woke. */
+    private boolean walk(List<Lane> ranking, Step step) {
         int emptyRun = 0;
         boolean outOfMemory = false;
-        for (int i = 0; i < ranking.size(); i++) {
+        for (int i = 0; i < ranking.size() && !sleepers.anyParkedAbove(ranking.get(i)); i++) {
             Lane lane = ranking.get(i);
-            if (lane.resting()) {
-                lane.standing().record(ownReason(lane, step));
-                keptSlots += lane.keptSlots(step);
-                emptyRun++;
-                continue;
-            }
             boolean probablyEmpty = probablyEmpty(lane, emptyRun);
             // Lanes below one that lacks memory receive nothing, but start what they hold, which frees some.
             if (!outOfMemory) {
@@ -176,22 +212,28 @@ final class Dispatch {
                 memory.noticeShortage(lane, step);
             }
             if (hasWork && !starved) {
-                preempt(lane, readyJobs, lanes, ranking.subList(0, i), step);
-                hold(lane, ranking.subList(i + 1, ranking.size()), probablyEmpty, emptyRun, step);
+                stoppedAt = lane;
+                sharingWait = probablyEmpty && !lane.reachability().failing();
+                if (sharingWait && sleepers.wakeParked(step)) {
+                    return true;
+                }
+                preempt(lane, readyJobs, ranking.subList(0, i), step);
+                hold(lane, ranking.subList(i + 1, ranking.size()), emptyRun, step);
                 return false;
             }
             outOfMemory |= hasWork;
             keptSlots += lane.keptSlots(step);
             emptyRun += lane.intake().quiet() ? 1 : 0;
         }
-        return false;
+        return sleepers.wakeParked(step);
     }
 
     /** Frees a slot for each job that {@code lane} has in hand, from the lowest lanes that allow it. */
-    private void preempt(Lane lane, int readyJobs, List<Lane> lanes, List<Lane> rankedAhead, Step step) {
+    private void preempt(Lane lane, int readyJobs, List<Lane> rankedAhead, Step step) {
         int needed = Math.min(readyJobs, reach(lane)) - jobs.beingCancelled();
-        for (; needed > 0; needed--) {
-            Optional<Lane> victim = lanes.subList(lane.position() + 1, lanes.size()).stream()
+        for (; needed > 0 && jobs.canPreemptAny(); needed--) {
+            Optional<Lane> victim = sleepers.awake().stream()
+                    .filter(other -> other.position() > lane.position())
                     .filter(other -> jobs.canPreempt(other) && !rankedAhead.contains(other))
                     .max(Comparator.comparingInt(Lane::position));
             if (victim.isEmpty()) {
@@ -205,40 +247,41 @@ final class Dispatch {
      * Makes the lanes {@code behind} wait for {@code ahead}. Showing that a queue is empty takes a grace period. So if it
      * is probably empty, those right behind it that probably are too get their receives now, and share the one wait.
      */
-    private void hold(Lane ahead, List<Lane> behind, boolean probablyEmpty, int emptyRun, Step step) {
-        Optional<Reason> reason = ahead.standing().forThoseBehind();
-        boolean checking = probablyEmpty && !ahead.reachability().failing();
+    private void hold(Lane ahead, List<Lane> behind, int emptyRun, Step step) {
+        boolean checking = sharingWait;
         for (Lane lane : behind) {
             checking = checking && probablyEmpty(lane, emptyRun);
             if (checking) {
                 refills.refill(lane, reach(lane), prefetch, step);
             }
-            lane.standing().record(reason.orElseGet(() -> ownReason(lane, step)));
+            lane.standing().record(reasonBehind(ahead, lane, step));
             if (lane.position() < ahead.position() && jobs.canPreemptAny()) {
                 step.wakeAt(step.now() + RANKING_CHECK);
             }
         }
     }
 
-    private static boolean probablyEmpty(Lane lane, int emptyRun) {
+    private boolean probablyEmpty(Lane lane, int emptyRun) {
         return lane.ledger().ready() == 0
-                && (lane.intake().lastSeenEmpty() || (!lane.intake().everReceived() && emptyRun >= EMPTY_RUN));
+                && (lane.intake().lastSeenEmpty()
+                        || (!lane.intake().everReceived()
+                                && emptyRun + sleepers.restingAbove(lane, EMPTY_RUN) >= EMPTY_RUN));
     }
 
     /** The free slots that the lane may take. */
     private int slots(Lane lane) {
         return Math.max(
                 0,
-                Math.min(admission.slots().free() - keptSlots, allowance(lane).starts()));
+                Math.min(admission.slots().free() - keptSlots, lane.allowance().starts()));
     }
 
     /** The free slots that the lane may take, and those that it may get by preempting. */
     private int reach(Lane lane) {
-        return slots(lane) + allowance(lane).reach() - allowance(lane).starts();
+        return slots(lane) + lane.allowance().reach() - lane.allowance().starts();
     }
 
-    private Allowance allowance(Lane lane) {
-        return allowances.get(lane.position());
+    private Reason reasonBehind(Lane ahead, Lane lane, Step step) {
+        return ahead.standing().forThoseBehind().orElseGet(() -> ownReason(lane, step));
     }
 
     private Reason ownReason(Lane lane, Step step) {

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.engine;
 
+import io.github.prioritypubsub.internal.engine.admission.Allowance;
 import io.github.prioritypubsub.internal.engine.admission.Crashes;
 import io.github.prioritypubsub.internal.engine.admission.LaneLimits;
 import io.github.prioritypubsub.internal.engine.intake.Demand;
@@ -14,6 +15,7 @@ import io.github.prioritypubsub.internal.engine.ledger.SettleCall;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.QueueState;
+import io.github.prioritypubsub.internal.engine.step.Reason;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.poller.TimedQueue;
 import io.github.prioritypubsub.internal.queue.BrokerException;
@@ -70,13 +72,13 @@ final class Lane implements TimedQueue {
     private Limits broker = UNOPENED;
     private Intake intake = new Intake(UNOPENED);
     private Ledger ledger;
+    private Allowance allowance = new Allowance(0, 0, Standing.STARTING);
     private long steppedAt;
     private long servedAt;
     private long slotFreeSince = Nanos.NEVER;
     private long nextOfGroupDueBy;
     private boolean draining;
     private boolean justLostLease;
-    private boolean resting;
 
     /** Whether its shared limits were not told of the messages in hand, which therefore must not start. */
     private boolean fillsWithoutPermits;
@@ -124,7 +126,7 @@ final class Lane implements TimedQueue {
         steppedAt = step.now();
         intake.advance(step);
         if (intake.quiet()) {
-            ledger.waits().emptyAt(intake.surelyEmptyAt(step.now()));
+            wasQuietAt(step.now());
         }
         if (!ledger.finished()) {
             advanceHeld(step);
@@ -134,12 +136,25 @@ final class Lane implements TimedQueue {
             note(event, step);
         }
         suspectTurn.advance(ledger, limits.crashes(), step);
-        resting = ledger.finished() && !reachability.failing() && intake.resting(step.now());
     }
 
-    /** Whether it holds nothing and needs no receive, as of this step. Most lanes do, so they must cost little. */
-    boolean resting() {
-        return resting;
+    /** An empty queue is not waiting to be served, so the time towards its {@code max_wait} starts again. */
+    void wasQuietAt(long time) {
+        ledger.waits().emptyAt(intake.surelyEmptyAt(time));
+        servedAt = ledger.ready() == 0 ? time : servedAt;
+    }
+
+    /** Whether it holds nothing, keeps no slot, and has no failure or limit whose end it must notice. */
+    boolean idle(long now) {
+        return ledger.finished()
+                && reachability.opened()
+                && !reachability.failing()
+                && now >= nextOfGroupDueBy
+                && limits.idle();
+    }
+
+    boolean draining() {
+        return draining;
     }
 
     private void advanceHeld(Step step) {
@@ -239,14 +254,10 @@ final class Lane implements TimedQueue {
         servedAt = now;
     }
 
-    /** When its {@code max_wait} runs out. An empty queue is not waiting to be served, so its time starts again. */
-    long dueAt(long now) {
+    /** When its {@code max_wait} runs out. */
+    long dueAt() {
         Duration maxWait = pipeline.policy().precedence().maxWait();
-        if (ledger.ready() == 0 && intake.quiet()) {
-            servedAt = now;
-            return Nanos.NEVER;
-        }
-        return maxWait == null ? Nanos.NEVER : servedAt + maxWait.toNanos();
+        return maxWait == null || (ledger.ready() == 0 && intake.quiet()) ? Nanos.NEVER : servedAt + maxWait.toNanos();
     }
 
     /** Stops receiving, and releases all that has not started. Running jobs go on. */
@@ -287,8 +298,23 @@ final class Lane implements TimedQueue {
         return Math.min(pipeline.subscriber().shape().maxMessages(), limits.largestBatch());
     }
 
+    /** Asks its limits what it may start, and returns whether it is to be ranked. Lack of a free slot is no refusal. */
+    boolean admit(Step step) {
+        ledger.checkTenantLimits(step);
+        showWork(step);
+        allowance = limits.allowance(step);
+        Reason refusal = allowance.refusal();
+        standing.record(refusal == null ? Standing.UNRANKED : refusal);
+        return refusal == null;
+    }
+
+    /** As of the last {@link #admit}. */
+    Allowance allowance() {
+        return allowance;
+    }
+
     /** Tells its shared limits what it could start. Of a backlog it counts on as many again as it has been getting through. */
-    void showWork(Step step) {
+    private void showWork(Step step) {
         fillsWithoutPermits = false;
         if (pipeline.policy().caps().shared().isEmpty()) {
             return;
@@ -425,7 +451,7 @@ final class Lane implements TimedQueue {
     private boolean fillsForLong(Step step) {
         return ledger.next()
                 .filter(next -> fullBatches(next) == 0 && memory.fitting(this) > 0)
-                .map(next -> Math.min(next.readyAt() + fillTime(), dueAt(step.now())))
+                .map(next -> Math.min(next.readyAt() + fillTime(), dueAt()))
                 .filter(startAt -> !step.dueOrWakeAt(startAt - BID_AHEAD))
                 .isPresent();
     }

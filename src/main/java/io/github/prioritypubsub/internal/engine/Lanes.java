@@ -27,6 +27,7 @@ final class Lanes {
     private final Map<Integer, Lane> byId = new LinkedHashMap<>();
     private final Map<String, Lane> byName = new HashMap<>();
     private final List<Lane> removed = new ArrayList<>();
+    private final Sleepers sleepers = new Sleepers();
     private List<Lane> served = List.of();
     private PausesEverywhere pauses = PausesEverywhere.NONE;
     private int nextId;
@@ -39,6 +40,7 @@ final class Lanes {
 
     /** Keeps the lanes whose queue stays, makes one for each new queue, and drains the others. */
     void arrange(Lineup lineup, long now) {
+        sleepers.wakeAll();
         Map<String, Lane> before = new TreeMap<>(byName);
         byName.clear();
         List<Lane> after = new ArrayList<>();
@@ -74,6 +76,7 @@ final class Lanes {
             removed.add(lane);
         }
         served = List.copyOf(after);
+        sleepers.arrange(served);
         admission.arrange(
                 lineup.settings().concurrency(),
                 served.stream().map(Lane::limits).toList());
@@ -85,13 +88,13 @@ final class Lanes {
     }
 
     void opened(int id, Limits limits) {
-        Lane lane = get(id);
+        Lane lane = wake(id);
         lane.opened(limits);
         lane.limits().setSharedPause(pauses.of(lane));
     }
 
     void advance(Step step) {
-        for (Lane lane : byId.values()) {
+        for (Lane lane : active()) {
             lane.advance(step);
         }
         for (Iterator<Lane> each = removed.iterator(); each.hasNext(); ) {
@@ -104,13 +107,33 @@ final class Lanes {
         }
     }
 
-    /** A lane is kept for as long as a report about it can come. */
-    Lane get(int id) {
-        return requireNonNull(byId.get(id));
+    /** The lane that a report is about. A lane is kept for as long as one can come. */
+    Lane wake(int id) {
+        Lane lane = requireNonNull(byId.get(id));
+        sleepers.wake(lane);
+        return lane;
+    }
+
+    /** Those that are awake or draining. The others hold nothing. */
+    List<Lane> active() {
+        if (removed.isEmpty()) {
+            return sleepers.awake();
+        }
+        List<Lane> active = new ArrayList<>(removed);
+        active.addAll(sleepers.awake());
+        return active;
+    }
+
+    Sleepers sleepers() {
+        return sleepers;
     }
 
     Optional<Lane> named(String name) {
         return Optional.ofNullable(byName.get(name));
+    }
+
+    boolean serves(Lane lane) {
+        return lane.position() < served.size() && served.get(lane.position()).equals(lane);
     }
 
     List<Lane> served() {

@@ -59,7 +59,7 @@ public final class Scheduler {
         outcomes = new Outcomes(outbox::add, random);
         jobs = new Jobs(outbox::add, outcomes);
         refills = new Refills(admission.slots(), memory, jobs);
-        dispatch = new Dispatch(admission, memory, jobs, refills);
+        dispatch = new Dispatch(lanes, admission, memory, jobs, refills);
         lanes.arrange(lineup, 0);
     }
 
@@ -73,12 +73,12 @@ public final class Scheduler {
             shutdown.cancelLateJobs(step);
             jobs.advance(true, step);
             lanes.advance(step);
-            jobs.cancelLeaseless(lanes.all(), step);
-            memory.count(lanes.all());
+            jobs.cancelLeaseless(lanes.active(), step);
+            memory.count(lanes.active());
             lanes.served().forEach(lane -> lane.standing().record(Standing.STOPPING));
             ended = shutdown.complete(step);
         }
-        List<Bid> bids = ended ? List.of() : admission.shared().bidsDue(step);
+        List<Bid> bids = ended ? List.of() : admission.shared().bidsDue(shutdown == null && dispatch.anyHungry(), step);
         if (!bids.isEmpty()) {
             outbox.add(new Command.SendBids(bids));
         }
@@ -109,17 +109,17 @@ public final class Scheduler {
                     failure.kind(), "queue " + open.pipeline().name() + ": " + failure.getMessage(), failure);
             stop(step);
         }
-        lanes.get(open.lane()).failed(failure, step);
+        lanes.wake(open.lane()).failed(failure, step);
     }
 
     /** {@code arrivedAt} is when the answer began to arrive. It may then have waited for memory. */
     public void received(
             Command.Receive receive, List<Delivery> deliveries, long arrivedAt, Instant wallClock, Step step) {
-        Lane lane = lanes.get(receive.lane());
+        Lane lane = lanes.wake(receive.lane());
         refills.answered(lane);
         if (lane.reachability().failing()) {
             // Each queue backs off on its own, so a low one can be the first to find their server back.
-            lanes.served().stream()
+            lanes.active().stream()
                     .filter(other ->
                             other.pipeline().server().equals(lane.pipeline().server()))
                     .forEach(other -> other.reachability().serverMayBeBack(step.now()));
@@ -128,16 +128,16 @@ public final class Scheduler {
         long leaseEnd = standstills.leaseEnd(
                 receive.asked(), arrivedAt, lane.broker().leasing().first());
         lane.received(receive.asked(), deliveries, leaseEnd, wallClock, step);
-        memory.count(lanes.all());
+        memory.count(lanes.active());
     }
 
     /** A receive that is still open is working through messages that are not due. */
     public void passingOver(Command.Receive receive, Step step) {
-        lanes.get(receive.lane()).intake().passingOver(step);
+        lanes.wake(receive.lane()).intake().passingOver(step);
     }
 
     public void receiveFailed(Command.Receive receive, BrokerException failure, Step step) {
-        Lane lane = lanes.get(receive.lane());
+        Lane lane = lanes.wake(receive.lane());
         lane.intake().failed(receive.asked());
         lane.failed(failure, step);
     }
@@ -161,22 +161,22 @@ public final class Scheduler {
     }
 
     public void moved(Command.Move move, Map<Integer, String> refused, Step step) {
-        Lane lane = lanes.get(move.lane());
+        Lane lane = lanes.wake(move.lane());
         lane.overflow().moved(lane, move.move(), refused, step);
     }
 
     public void moveFailed(Command.Move move, BrokerException failure, Step step) {
-        Lane lane = lanes.get(move.lane());
+        Lane lane = lanes.wake(move.lane());
         lane.overflow().failed(lane, move.move(), failure, step);
     }
 
     public void settled(Command.Settle settle, List<Result> results, Step step) {
-        lanes.get(settle.lane()).settled(settle.call(), results, null, step);
+        lanes.wake(settle.lane()).settled(settle.call(), results, null, step);
     }
 
     public void settleFailed(Command.Settle settle, BrokerException failure, Step step) {
         List<Result> results = Collections.nCopies(settle.call().deliveries().size(), Result.RETRYABLE);
-        lanes.get(settle.lane()).settled(settle.call(), results, failure, step);
+        lanes.wake(settle.lane()).settled(settle.call(), results, failure, step);
     }
 
     public void probed(Command.Probe probe, Optional<String> problem, Step step) {
@@ -217,6 +217,7 @@ public final class Scheduler {
     /** Begins a graceful shutdown. A second call stops waiting. */
     public void stop(Step step) {
         if (shutdown == null) {
+            lanes.sleepers().wakeAll();
             shutdown = new Shutdown(
                     lanes.all(), jobs, admission.shared(), lineup.settings().drainTimeout(), step);
         } else {
@@ -230,6 +231,7 @@ public final class Scheduler {
 
     /** How long no queue has given a message, no job has run, and no retry of its own has been waiting. */
     public Duration idleFor(long now) {
+        dispatch.explainSleepers();
         long since = Math.max(begunAt, Idleness.since(lanes.all()));
         return Duration.ofNanos(Math.max(0, now - since));
     }
@@ -260,6 +262,7 @@ public final class Scheduler {
     }
 
     public EngineStatus status(long now) {
+        dispatch.explainSleepers();
         return new EngineStatus(
                 lineup.settings().concurrency(),
                 shutdown != null,
@@ -275,17 +278,17 @@ public final class Scheduler {
         admission.advance(step).forEach(this::probe);
         jobs.advance(false, step);
         lanes.advance(step);
-        jobs.cancelLeaseless(lanes.all(), step);
-        memory.count(lanes.all());
+        jobs.cancelLeaseless(lanes.active(), step);
+        memory.count(lanes.active());
         if (begunAt == Nanos.NEVER
                 && (lanes.served().stream().allMatch(Scheduler::answered) || step.dueOrWakeAt(START_UP))) {
             begunAt = step.now();
         }
         if (begunAt != Nanos.NEVER) {
-            dispatch.advance(lanes.served(), lineup, step);
+            dispatch.advance(lineup, step);
             anyStarted |= !jobs.running().isEmpty();
         } else {
-            admission.countSlots(position -> 0);
+            admission.countSlots(lanes.served(), Lane::limits, lane -> 0);
             for (Lane lane : lanes.served()) {
                 lane.standing()
                         .record(Objects.requireNonNullElse(

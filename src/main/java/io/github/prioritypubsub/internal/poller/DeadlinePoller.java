@@ -1,6 +1,5 @@
 package io.github.prioritypubsub.internal.poller;
 
-import io.github.prioritypubsub.api.Poller;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +10,7 @@ import java.util.List;
  * <p>Under overload, serving the latest work first would make every queue late. So a queue that is already late goes
  * ahead of all that are below it in the config, but of those above it only while they have half of their time left.
  */
-public final class DeadlinePoller implements Poller {
+public final class DeadlinePoller implements SparsePoller {
     private static final long NEVER = Long.MAX_VALUE;
 
     private record Due(Queue queue, long inNanos) {}

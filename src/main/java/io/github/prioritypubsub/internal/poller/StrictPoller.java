@@ -1,12 +1,16 @@
 package io.github.prioritypubsub.internal.poller;
 
-import io.github.prioritypubsub.api.Poller;
 import java.util.List;
 
 /** {@code simple}: a queue is served only when all above it have nothing to start. */
-public final class StrictPoller implements Poller {
+public final class StrictPoller implements SparsePoller {
     @Override
     public List<Queue> rank(List<Queue> queues) {
         return queues;
+    }
+
+    @Override
+    public boolean keepsConfigOrder() {
+        return true;
     }
 }

@@ -1,6 +1,5 @@
 package io.github.prioritypubsub.internal.poller;
 
-import io.github.prioritypubsub.api.Poller;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +11,7 @@ import java.util.WeakHashMap;
  * <p>This is start-time fair queuing. Each start moves a queue's turn on by {@code 1 / weight}, and the earliest turn
  * goes first. No turn is earlier than the one last served, so an empty queue saves up no credit.
  */
-public final class WeightedPoller implements Poller {
+public final class WeightedPoller implements SparsePoller {
     /** Weak, since nothing tells a poller that a reload has removed a queue. */
     private final Map<Queue, Account> accounts = new WeakHashMap<>();
 

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /** The limits that queues share, or that depend on their order. */
 public final class Admission {
     private final Slots slots = new Slots();
     private final SharedLimits shared = new SharedLimits();
     private final Map<Object, SubscriberHealth> healths = new LinkedHashMap<>();
-    private List<LaneLimits> inOrder = List.of();
     private boolean watchingIdle;
 
     /** The limits of a new queue. They apply once {@link #arrange} has been told of them. */
@@ -31,9 +31,13 @@ public final class Admission {
 
     /** Sets the queues that are served, in priority order, and forgets the subscribers that none of them has. */
     public void arrange(int concurrency, List<LaneLimits> lanes) {
-        inOrder = List.copyOf(lanes);
         slots.set(concurrency);
-        shared.arrange(inOrder);
+        shared.arrange(lanes);
+        int reserved = 0;
+        for (LaneLimits lane : lanes) {
+            lane.reservedAbove = reserved;
+            reserved += lane.reserved();
+        }
         Map<Object, Throttle> nextLower = new HashMap<>();
         Set<Object> inUse = new HashSet<>();
         for (int i = lanes.size() - 1; i >= 0; i--) {
@@ -68,25 +72,27 @@ public final class Admission {
     /**
      * Works out which slots each queue may take. Call it before asking for allowances.
      *
-     * @param preemptible by a queue's position, how many of its slots a higher queue may take
+     * @param lanes in priority order. One that runs no job may be left out.
+     * @param preemptible how many of a queue's slots a higher queue may take
      */
-    public void countSlots(IntUnaryOperator preemptible) {
+    public <T> void countSlots(List<T> lanes, Function<T, LaneLimits> limitsOf, ToIntFunction<T> preemptible) {
         shared.forgetKept();
         int preemptibleBelow = 0;
         int runningBelow = 0;
-        for (int position = 0; position < inOrder.size(); position++) {
-            preemptibleBelow += preemptible.applyAsInt(position);
-            runningBelow += inOrder.get(position).running();
+        for (T lane : lanes) {
+            preemptibleBelow += preemptible.applyAsInt(lane);
+            runningBelow += limitsOf.apply(lane).running();
         }
-        int reservedAbove = 0;
-        for (int position = 0; position < inOrder.size(); position++) {
-            LaneLimits lane = inOrder.get(position);
-            preemptibleBelow -= preemptible.applyAsInt(position);
-            runningBelow -= lane.running();
-            lane.runningBelow = runningBelow;
+        int reservedInUse = 0;
+        for (T lane : lanes) {
+            LaneLimits limits = limitsOf.apply(lane);
+            preemptibleBelow -= preemptible.applyAsInt(lane);
+            runningBelow -= limits.running();
+            limits.runningBelow = runningBelow;
             // Where the host allows fewer slots than were configured, reserves must not take them all.
-            lane.reserve.set(slots.free() + preemptibleBelow, Math.min(reservedAbove, slots.usable() - 1));
-            reservedAbove += lane.unusedReserve();
+            int kept = Math.min(limits.reservedAbove - reservedInUse, slots.usable() - 1);
+            limits.reserve.set(slots.free() + preemptibleBelow, kept);
+            reservedInUse += Math.min(limits.reserved(), limits.running());
         }
     }
 

@@ -30,6 +30,9 @@ public final class LaneLimits {
     /** How many jobs the lower queues run. */
     int runningBelow;
 
+    /** How many slots the higher queues have {@code reserved}, in use or not. */
+    int reservedAbove;
+
     /** In the order in which they are given as the reason. The reserve and the shared limits come after them. */
     private List<StartLimit> limits = List.of();
 
@@ -141,8 +144,18 @@ public final class LaneLimits {
         return cap.running();
     }
 
-    int unusedReserve() {
-        return Math.max(0, caps.reserved() - running());
+    /** Whether it could start more, if its shared limits had the permits. */
+    public boolean hungry() {
+        return shares.hungry();
+    }
+
+    /** Whether nothing is missed if it is not asked for allowances: no breaker waits to close, and no bid to be made. */
+    public boolean idle() {
+        return !breaker.open() && !shares.hasWork();
+    }
+
+    int reserved() {
+        return caps.reserved();
     }
 
     Subscriber subscriber() {

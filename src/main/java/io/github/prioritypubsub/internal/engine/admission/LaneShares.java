@@ -74,6 +74,10 @@ final class LaneShares {
         return most;
     }
 
+    boolean hasWork() {
+        return messages > 0 && !limits.isEmpty();
+    }
+
     boolean hungry() {
         return appetite.jobs() > 0;
     }

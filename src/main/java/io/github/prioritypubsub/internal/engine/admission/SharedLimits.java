@@ -74,12 +74,16 @@ public final class SharedLimits {
         }
     }
 
-    /** The bids to send now, if any. Call it after the step's starts. A replica with no work and no stake sends none. */
-    public List<Bid> bidsDue(Step step) {
+    /**
+     * The bids to send now, if any. Call it after the step's starts. A replica with no work and no stake sends none.
+     *
+     * @param anyHungry whether some queue is {@link LaneLimits#hungry}
+     */
+    public List<Bid> bidsDue(boolean anyHungry, Step step) {
         if (held.isEmpty()) {
             return List.of();
         }
-        boolean busy = lively || lanes.stream().anyMatch(LaneShares::hungry) || anyToWithdraw();
+        boolean busy = lively || anyHungry || anyToWithdraw();
         if (!(busy || anyStaked()) || !contact.due(busy ? period : CALM_PERIOD, step)) {
             return List.of();
         }

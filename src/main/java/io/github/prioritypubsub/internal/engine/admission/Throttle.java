@@ -40,9 +40,8 @@ final class Throttle implements StartLimit {
 
     @Override
     public int room(Step step) {
-        if (slowed() && step.dueOrWakeAt(calmSince + CALM)) {
-            limit = Math.min(concurrency, limit * 2);
-            calmSince = step.now();
+        if (slowed()) {
+            recover(step.now());
             step.wakeAt(calmSince + CALM);
         }
         if (!step.dueOrWakeAt(pausedUntil)) {
@@ -91,10 +90,18 @@ final class Throttle implements StartLimit {
             pausedUntil = now + Nanos.backoff(FIRST_PAUSE, pauses++, MAX_PAUSE);
         }
         for (Throttle each = this; each != null; each = each.below) {
+            each.recover(now);
             each.limit = Math.max(1, each.limit / 2);
             each.pausedUntil = Math.max(each.pausedUntil, pausedUntil);
             each.cutAt = now;
             each.calmSince = Math.max(now, each.pausedUntil);
+        }
+    }
+
+    /** A queue that sleeps is not asked for its room, so several calm spells may have passed. */
+    private void recover(long now) {
+        for (; slowed() && now >= calmSince + CALM; calmSince += CALM) {
+            limit = Math.min(concurrency, limit * 2);
         }
     }
 

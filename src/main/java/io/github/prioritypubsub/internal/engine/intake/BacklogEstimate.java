@@ -92,6 +92,10 @@ final class BacklogEstimate {
         countedAt = now;
     }
 
+    boolean listening() {
+        return listening;
+    }
+
     boolean quiet() {
         return quiet;
     }

@@ -195,6 +195,11 @@ public final class Intake {
         return quiet() && receives.open() > 0 && receivesForTrickle(true, now) == 1;
     }
 
+    /** Whether no receive is open or about to be repeated, and the queue is not taken to be empty. */
+    public boolean unwatched() {
+        return openReceives() == 0 && !estimate.listening() && !quiet();
+    }
+
     public boolean everReceived() {
         return receives.everSent();
     }
