@@ -111,7 +111,7 @@ class LayoutTest {
         "broker.rabbitmq, config tls queue broker.selfhosted",
         "broker.nats, config queue broker.selfhosted",
         "broker.builtin, config queue store",
-        "deadletter, memory queue",
+        "deadletter, config memory queue",
         "schedule, config queue store",
         "replica, engine queue store",
         "server, config deadletter job memory queue store engine trace replica schedule broker.builtin",

@@ -37,11 +37,6 @@ record Console(InputStream in, PrintStream out, PrintStream err, boolean watched
                 Boolean.getBoolean("priority-pubsub.terminal"));
     }
 
-    /** Such as "1 message" or "2 messages". */
-    static String counted(long count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
-    }
-
     void print(String line) {
         out.print(Printable.escape(line) + "\n");
     }

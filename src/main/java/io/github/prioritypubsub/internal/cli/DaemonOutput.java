@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.memory.MemoryBudget;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -53,7 +54,7 @@ final class DaemonOutput implements AutoCloseable {
                 lost -> LoggerFactory.getLogger(DaemonOutput.class)
                         .error(
                                 "Lost {} of {}, because its reader did not take them; check what collects it",
-                                Console.counted(lost, "line"),
+                                Wording.counted(lost, "line"),
                                 name));
     }
 }

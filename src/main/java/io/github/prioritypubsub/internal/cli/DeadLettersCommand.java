@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.config.Value;
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.daemon.QueueConfig;
 import io.github.prioritypubsub.internal.deadletter.DeadLetterTarget;
 import io.github.prioritypubsub.internal.deadletter.LetterFilter;
@@ -178,7 +179,7 @@ final class DeadLettersCommand {
     private int report(TakeOptions options, SweepResult result, String verb, String preposition) {
         Console console = main.console();
         String count = (options.dryRun && result.partial().isPresent() ? "at least " : "")
-                + Console.counted(result.count(), "dead letter");
+                + Wording.counted(result.count(), "dead letter");
         options.output.report(
                 console,
                 new Taken(options.queue, result.count(), options.dryRun),
@@ -231,6 +232,6 @@ final class DeadLettersCommand {
     }
 
     private static String preview(String text) {
-        return text.length() > PREVIEW ? text.substring(0, PREVIEW) + "..." : text;
+        return Wording.cut(text, PREVIEW, "...");
     }
 }

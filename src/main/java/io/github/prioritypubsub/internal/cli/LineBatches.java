@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.cli;
 
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.queue.NoRoomException;
 import io.github.prioritypubsub.internal.queue.Outgoing;
 import io.github.prioritypubsub.internal.store.StoreLimits;
@@ -52,7 +53,8 @@ final class LineBatches {
 
     CommandException stopped(String problem, Exception cause) {
         String cure = keyed ? "send the same input with the same key" : "start from line " + (publishedThroughLine + 1);
-        return new CommandException(problem + ". " + published + " messages are confirmed; to go on, " + cure, cause);
+        String confirmed = Wording.counted(published, "message") + (published == 1 ? " is" : " are") + " confirmed";
+        return new CommandException(problem + ". " + confirmed + "; to go on, " + cure, cause);
     }
 
     /** Halves a batch that does not fit, since one over the queue's {@code max_length} never would. */

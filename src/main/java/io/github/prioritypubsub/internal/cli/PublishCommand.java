@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Clients;
 import io.github.prioritypubsub.internal.queue.IdempotencyKeys;
@@ -138,7 +139,7 @@ final class PublishCommand implements Callable<Integer> {
         output.report(
                 main.console(),
                 Map.of("queue", queue, "published", published),
-                () -> main.console().print("Published " + Console.counted(published, "message") + " to " + queue));
+                () -> main.console().print("Published " + Wording.counted(published, "message") + " to " + queue));
     }
 
     private Outgoing message(byte[] bytes) {

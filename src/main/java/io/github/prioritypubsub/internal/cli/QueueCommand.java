@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.cli;
 
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Clients;
 import io.github.prioritypubsub.internal.queue.QueueAddress;
@@ -185,6 +186,6 @@ final class QueueCommand {
                         .print(change.name() + ": " + change.result()
                                 + (change.messages() == null
                                         ? ""
-                                        : " " + Console.counted(change.messages(), "message")))));
+                                        : " " + Wording.counted(change.messages(), "message")))));
     }
 }

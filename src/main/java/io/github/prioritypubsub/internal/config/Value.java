@@ -296,8 +296,8 @@ public final class Value {
 
     /** Text as an error may show it: short, escaped, and without a URL's secrets. */
     public static String quoted(String text) {
-        String masked = Urls.masked(text);
-        String cut = masked.length() > LONGEST_QUOTED ? masked.substring(0, LONGEST_QUOTED) + "..." : masked;
-        return JsonNodeFactory.instance.textNode(cut).toString();
+        return JsonNodeFactory.instance
+                .textNode(Wording.cut(Urls.masked(text), LONGEST_QUOTED, "..."))
+                .toString();
     }
 }

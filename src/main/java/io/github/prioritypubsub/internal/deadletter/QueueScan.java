@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.internal.deadletter;
 
 import io.github.prioritypubsub.api.Message;
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Cancellation;
 import io.github.prioritypubsub.internal.queue.Delivery;
@@ -117,8 +118,9 @@ final class QueueScan implements AutoCloseable {
         if (!visitor.room().keep(unchargedBytes)) {
             return stop(
                     !census.isComplete(),
-                    "the " + held + " messages passed over in " + queue + " fill the memory for reading it; redrive or"
-                            + " purge those first, or use a larger heap");
+                    "the " + Wording.counted(held, "message") + " passed over in " + queue
+                            + (held == 1 ? " fills" : " fill")
+                            + " the memory for reading it; redrive or purge those first, or use a larger heap");
         }
         unchargedBytes = 0;
         Duration enough = census.isComplete() ? TWO_WAITS : census.hasCount() ? PATIENCE : SILENCE;

@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.internal.deadletter;
 
 import io.github.prioritypubsub.api.Message;
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.deadletter.DeadLetterTarget.SharedWith;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.CarriedMetadata;
@@ -102,11 +103,16 @@ public final class TargetDeadLetters implements DeadLetters {
             }
         }
         if (others > 0) {
-            LOG.info("Left {} messages in {} that are not dead letters of {}", others, target.label(), queue);
+            LOG.info(
+                    "Left {} in {} that {} did not send there",
+                    Wording.counted(others, "message"),
+                    target.label(),
+                    queue);
         }
         if (unknown > 0) {
-            visitor.missed(target.label() + " is shared, and " + unknown + " of its messages name no queue; to reach"
-                    + " those, use a config in which only " + queue + " has this \"dead_letter\"");
+            visitor.missed(target.label() + " is shared, and " + unknown + " of its messages "
+                    + (unknown == 1 ? "names" : "name") + " no queue; to reach those, use a config in which only "
+                    + queue + " has this \"dead_letter\"");
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.daemon.Config;
 import io.github.prioritypubsub.internal.daemon.QueueConfig;
 import io.github.prioritypubsub.internal.queue.Clients;
@@ -60,7 +61,7 @@ final class Tour {
             case SampleSubscriber.FATAL -> "fatal, so it becomes a dead letter";
             default -> "failed, so it retries after a backoff";
         };
-        String body = job.body().substring(0, Math.min(job.body().length(), LONGEST_BODY_SHOWN));
+        String body = Wording.cut(job.body(), LONGEST_BODY_SHOWN, "");
         out.accept(LINE.formatted(job.queue(), body, "HTTP " + job.status() + "  " + outcome));
         if (job.status() == SampleSubscriber.OK) {
             done.incrementAndGet();

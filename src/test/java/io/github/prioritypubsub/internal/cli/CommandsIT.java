@@ -232,6 +232,17 @@ class CommandsIT {
     }
 
     @Test
+    void oneConfirmedLineIsCountedInTheSingular() {
+        TestBroker broker = BROKERS.get("builtin");
+        TestQueue queue = broker.newQueue("q").with("max_length", 1);
+        Path config = Product.write(directory, config(broker, null, queue.with("label", "q")));
+
+        assertThat(Cli.run("1\n2\n".getBytes(UTF_8), Map.of(), config, "publish", "q", "--lines", "-")
+                        .err())
+                .contains("1 message is confirmed");
+    }
+
+    @Test
     void aPublishWithAnIdempotencyKeyCanBeRunAgain() {
         TestBroker broker = BROKERS.get("builtin");
         TestQueue queue = broker.newQueue("q").with("max_length", 3);

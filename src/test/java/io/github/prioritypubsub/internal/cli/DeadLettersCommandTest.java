@@ -80,6 +80,15 @@ class DeadLettersCommandTest {
     }
 
     @Test
+    void aPreviewEndsOnAWholeCharacter() {
+        String shown = "x".repeat(59) + "😀";
+        queue.publish(shown + "more");
+        kill(1, "");
+
+        assertThat(run(queue, "list").result()).contains(shown + "...");
+    }
+
+    @Test
     void filtersChooseTheLettersThatMeetThemAll() {
         TestQueue target = BROKER.newQueue("dead");
         TestQueue entry = queue.with("dead_letter", target.name());

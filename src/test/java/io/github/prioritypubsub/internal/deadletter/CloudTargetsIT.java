@@ -73,7 +73,7 @@ class CloudTargetsIT {
         SweepResult result = letters.all().purge(LetterFilter.ALL, 9, () -> {});
 
         assertThat(result.count()).isOne();
-        assertThat(result.partial().orElseThrow()).contains("1 of its messages name no queue");
+        assertThat(result.partial().orElseThrow()).contains("1 of its messages names no queue");
         try (Reader reader = new Reader(target)) {
             assertThat(reader.take().message().text()).isEqualTo("work");
         }

@@ -119,7 +119,7 @@ class TargetDeadLettersTest {
                         .list(LetterFilter.ALL, 1)
                         .partial()
                         .orElseThrow())
-                .contains("1 of its messages name no queue");
+                .contains("1 of its messages names no queue");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.server.status;
 
+import io.github.prioritypubsub.internal.config.Wording;
 import io.github.prioritypubsub.internal.engine.EngineStatus;
 import io.github.prioritypubsub.internal.engine.EngineStatus.LaneStatus;
 import io.github.prioritypubsub.internal.queue.Clients;
@@ -169,13 +170,8 @@ public final class StatusReader {
     }
 
     private static EngineStatus.TenantLoad shortened(EngineStatus.TenantLoad tenant) {
-        String name = tenant.name();
-        return name.codePoints().limit(LONGEST_TENANT + 1).count() <= LONGEST_TENANT
-                ? tenant
-                : new EngineStatus.TenantLoad(
-                        name.substring(0, name.offsetByCodePoints(0, LONGEST_TENANT)) + "…",
-                        tenant.running(),
-                        tenant.buffered());
+        return new EngineStatus.TenantLoad(
+                Wording.cut(tenant.name(), LONGEST_TENANT, "…"), tenant.running(), tenant.buffered());
     }
 
     private static @Nullable Double secondsOrNull(@Nullable Duration duration) {
