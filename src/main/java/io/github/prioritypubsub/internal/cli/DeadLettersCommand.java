@@ -1,9 +1,5 @@
 package io.github.prioritypubsub.internal.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.config.Value;
 import io.github.prioritypubsub.internal.config.Wording;
@@ -11,25 +7,20 @@ import io.github.prioritypubsub.internal.daemon.QueueConfig;
 import io.github.prioritypubsub.internal.deadletter.DeadLetterTarget;
 import io.github.prioritypubsub.internal.deadletter.LetterFilter;
 import io.github.prioritypubsub.internal.deadletter.LetterListing;
-import io.github.prioritypubsub.internal.deadletter.ListedLetter;
 import io.github.prioritypubsub.internal.deadletter.QueueLetters;
 import io.github.prioritypubsub.internal.deadletter.SweepResult;
 import io.github.prioritypubsub.internal.memory.MemoryBudget;
 import io.github.prioritypubsub.internal.queue.Clients;
-import io.github.prioritypubsub.internal.queue.DeadLetter;
 import io.github.prioritypubsub.internal.queue.DeadLetters;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -38,41 +29,9 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "dead-letters", description = "Read a queue's dead letters, return them to it, or delete them.")
 final class DeadLettersCommand {
     private static final int MOST_LISTED = 10_000;
-    private static final int PREVIEW = 60;
 
     @ParentCommand
     private Main main;
-
-    /** {@code bodyBase64} has every byte. Its text, {@code body}, may not, and is made only as it is printed. */
-    @JsonPropertyOrder({"id", "attempts", "reason", "attributes", "body", "body_base64"})
-    @SuppressWarnings("ArrayRecordComponent") // Bodies are large, and are never compared.
-    record PrintedLetter(
-            String id,
-            int attempts,
-            String reason,
-            Map<String, String> attributes,
-            byte[] bodyBase64,
-            String key,
-            String reply,
-            @Nullable String deadAt) {
-        static PrintedLetter of(ListedLetter listed) {
-            DeadLetter letter = listed.letter();
-            return new PrintedLetter(
-                    listed.id(),
-                    letter.attempts(),
-                    letter.reason(),
-                    new TreeMap<>(letter.message().attributes()),
-                    letter.message().body(),
-                    listed.key(),
-                    letter.reply(),
-                    Objects.toString(letter.at(), null));
-        }
-
-        @JsonProperty
-        String body() {
-            return new String(bodyBase64, UTF_8);
-        }
-    }
 
     record Taken(String queue, long count, boolean dryRun) {}
 
@@ -105,7 +64,7 @@ final class DeadLettersCommand {
             throw new UsageException("--limit must be from 1 to " + MOST_LISTED);
         }
         LetterFilter filter = chosen.filter();
-        UnaryOperator<Message> abridge = output.isJson() ? message -> message : DeadLettersCommand::start;
+        UnaryOperator<Message> abridge = output.isJson() ? message -> message : PrintedLetter::abridged;
         LetterListing listing;
         try (Clients clients = new Clients()) {
             listing = letters(queue, clients).list(filter, limit, abridge);
@@ -114,7 +73,7 @@ final class DeadLettersCommand {
                 listing.letters().stream().map(PrintedLetter::of).toList();
         output.report(main.console(), letters, () -> {
             if (!letters.isEmpty()) {
-                printTable(letters);
+                PrintedLetter.printTable(letters, main.console());
             } else if (listing.partial().isEmpty()) {
                 main.console()
                         .print(queue + " has no dead letters" + (filter.equals(LetterFilter.ALL) ? "" : " that match"));
@@ -141,21 +100,16 @@ final class DeadLettersCommand {
     }
 
     @Command(name = "purge", description = "Delete them for good.")
-    int purge(
-            @Mixin TakeOptions options,
-            @Option(
-                            names = {"--yes", "-y"},
-                            description = "Do not ask first.")
-                    boolean yes)
-            throws IOException {
+    int purge(@Mixin TakeOptions options, @Mixin YesOption yes) throws IOException {
         if (options.limit < 1) {
             throw new UsageException("--limit must be above 0");
         }
         boolean all = options.chosen.filter().equals(LetterFilter.ALL) && options.limit == Long.MAX_VALUE;
         QueueLookup.drained(main.config(), options.queue);
-        if (!yes && !options.dryRun) {
-            main.console()
-                    .confirm("Delete " + (all ? "all" : "the chosen") + " dead letters of " + options.queue + "?");
+        if (!options.dryRun) {
+            yes.confirm(
+                    main.console(),
+                    "Delete " + (all ? "all" : "the chosen") + " dead letters of " + options.queue + "?");
         }
         SweepResult result = take(options, 0, QueueLetters::purge);
         return report(options, result, options.dryRun ? "Would delete" : "Deleted", "of");
@@ -195,7 +149,7 @@ final class DeadLettersCommand {
 
     private int status(Optional<String> partial) {
         partial.ifPresent(why -> main.console().note("There may be more, so this answer is partial: " + why));
-        return partial.isPresent() ? 1 : 0;
+        return partial.isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
     private QueueLetters letters(String queue, Clients clients) {
@@ -207,31 +161,5 @@ final class DeadLettersCommand {
                 .orElseThrow(() -> new UsageException(queue
                         + " has no \"dead_letter\" in the config; set it to the queue that holds its dead letters"));
         return new QueueLetters(List.of(place), MemoryBudget.PROCESS);
-    }
-
-    private void printTable(List<PrintedLetter> letters) {
-        main.console()
-                .table(
-                        List.of("ID", "ATTEMPTS", "REASON", "BODY", "DEAD AT", "REPLY"),
-                        letters.stream()
-                                .map(letter -> Arrays.<@Nullable Object>asList(
-                                        letter.id(),
-                                        letter.attempts(),
-                                        letter.reason(),
-                                        preview(letter.body()),
-                                        letter.deadAt(),
-                                        letter.reply().isEmpty() ? null : preview(letter.reply())))
-                                .toList());
-    }
-
-    /** Enough of a message for its preview, at up to four bytes a character. */
-    private static Message start(Message message) {
-        return Message.builder(
-                        message.id(), Arrays.copyOf(message.body(), Math.min(message.body().length, 4 * (PREVIEW + 1))))
-                .build();
-    }
-
-    private static String preview(String text) {
-        return Wording.cut(text, PREVIEW, "...");
     }
 }

@@ -74,7 +74,7 @@ final class Lines {
 
     private byte[] trimmed(byte[] line) {
         int from = 0;
-        if (number == 1 && line.length >= 2 && (line[0] & line[1] & 0xFE) == 0xFE) {
+        if (number == 1 && line.length >= 2 && isUtf16Mark(line[0]) && isUtf16Mark(line[1])) {
             throw new CommandException("the input is UTF-16; save it as UTF-8");
         } else if (number == 1 && line.length >= 3 && Arrays.equals(line, 0, 3, UTF_8_MARK, 0, 3)) {
             from = UTF_8_MARK.length;
@@ -96,5 +96,10 @@ final class Lines {
 
     private static boolean isBlank(byte[] line) {
         return IntStream.range(0, line.length).allMatch(i -> line[i] == ' ' || line[i] == '\t');
+    }
+
+    /** The two bytes of that mark come in either order, and neither occurs in UTF-8. */
+    private static boolean isUtf16Mark(byte b) {
+        return b == (byte) 0xFE || b == (byte) 0xFF;
     }
 }

@@ -161,8 +161,8 @@ public final class Main implements Callable<Integer> {
     }
 
     /** Found by the {@code server} section alone, so that a daemon can be asked while the rest of its file is bad. */
-    Replica replica() {
-        return new Replica(options.configFile().toString(), Config.loadServer(options.configFile(), environment));
+    ReplicaClient replica() {
+        return new ReplicaClient(options.configFile().toString(), Config.loadServer(options.configFile(), environment));
     }
 
     Map<String, String> environment() {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -96,7 +97,7 @@ final class PublishCommand implements Callable<Integer> {
                 publishLines(sender, lines);
             }
         }
-        return 0;
+        return ExitCode.OK;
     }
 
     private void publishOne(Sender sender) throws IOException {

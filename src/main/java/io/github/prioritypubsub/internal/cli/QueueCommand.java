@@ -17,6 +17,7 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -27,7 +28,6 @@ import picocli.CommandLine.ParentCommand;
         description = "List, count, create, delete or purge the configured queues and dead-letter targets.")
 final class QueueCommand {
     private static final String ALL = "The queues (all that are configured).";
-    private static final String YES = "Do not ask first.";
 
     @ParentCommand
     private Main main;
@@ -88,7 +88,7 @@ final class QueueCommand {
         List<CountedQueue> failed =
                 counts.stream().filter(row -> row.error() != null).toList();
         failed.forEach(row -> main.console().note("error: " + row.name() + ": " + row.error()));
-        return failed.isEmpty() ? 0 : 1;
+        return failed.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
     @Command(name = "create", description = "Create those that do not exist.")
@@ -101,13 +101,7 @@ final class QueueCommand {
     }
 
     @Command(name = "delete", description = "Delete a queue and its messages.")
-    void delete(
-            @Parameters(paramLabel = "QUEUE") String label,
-            @Option(
-                            names = {"--yes", "-y"},
-                            description = YES)
-                    boolean yes,
-            @Mixin JsonOption output)
+    void delete(@Parameters(paramLabel = "QUEUE") String label, @Mixin YesOption yes, @Mixin JsonOption output)
             throws IOException {
         confirm(yes, "Delete %s and all its messages?", label);
         report(output, each(List.of(label), (name, admin) -> {
@@ -121,10 +115,7 @@ final class QueueCommand {
             @Parameters(paramLabel = "QUEUE") String label,
             @Option(names = "--completed", description = "Delete its retained, finished messages instead.")
                     boolean completed,
-            @Option(
-                            names = {"--yes", "-y"},
-                            description = YES)
-                    boolean yes,
+            @Mixin YesOption yes,
             @Mixin JsonOption output)
             throws IOException {
         confirm(yes, completed ? "Delete the finished messages of %s?" : "Delete the waiting messages of %s?", label);
@@ -154,11 +145,9 @@ final class QueueCommand {
         }
     }
 
-    private void confirm(boolean yes, String question, String label) throws IOException {
+    private void confirm(YesOption yes, String question, String label) throws IOException {
         String location = QueueLookup.address(main.config(), label).location();
-        if (!yes) {
-            main.console().confirm(question.replace("%s", label + " (" + location + ")"));
-        }
+        yes.confirm(main.console(), question.replace("%s", label + " (" + location + ")"));
     }
 
     private <T> List<T> each(@Nullable List<String> labels, BiFunction<String, Supplier<QueueAdmin>, T> action) {

@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.cli;
 
 import io.github.prioritypubsub.internal.memory.LostLogLines;
 import io.github.prioritypubsub.internal.memory.MemoryBudget;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -53,8 +54,8 @@ final class QueuedOutput extends OutputStream {
      */
     static QueuedOutput start(OutputStream target, MemoryBudget budget, Duration stall, LongConsumer reportLost) {
         QueuedOutput output = new QueuedOutput(target, budget, stall, reportLost);
-        daemon("output-writer", output::writeQueued);
-        daemon("output-watcher", output::shedWhenStalled);
+        startLoop("output-writer", output::writeQueued);
+        startLoop("output-watcher", output::shedWhenStalled);
         return output;
     }
 
@@ -174,17 +175,13 @@ final class QueuedOutput extends OutputStream {
         void run() throws InterruptedException;
     }
 
-    private static void daemon(String name, Loop loop) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        loop.run();
-                    } catch (InterruptedException e) {
-                        Thread.currentThread().interrupt();
-                    }
-                },
-                name);
-        thread.setDaemon(true);
-        thread.start();
+    private static void startLoop(String name, Loop loop) {
+        BackgroundThreads.start(name, () -> {
+            try {
+                loop.run();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
     }
 }

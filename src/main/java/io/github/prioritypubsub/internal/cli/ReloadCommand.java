@@ -15,7 +15,7 @@ final class ReloadCommand implements Runnable {
 
     @Override
     public void run() {
-        Replica replica = main.replica();
+        ReplicaClient replica = main.replica();
         ReloadRoute.Reloaded result = replica.reload();
         Console console = main.console();
         output.report(console, result, () -> {

@@ -56,7 +56,7 @@ final class SendCommand implements Callable<Integer> {
         }
         int position = queue == null ? 0 : config.queues().indexOf(QueueLookup.drained(config, queue));
         try (Clients clients = new Clients()) {
-            Pipeline pipeline = config.wire(clients).pipelines().get(position);
+            Pipeline pipeline = config.wire(clients).get(position);
             if (!pipeline.subscriber().shape().holdsThread()) {
                 CallbackListener.start(config.server().orElseThrow(), clients, main.console());
             }

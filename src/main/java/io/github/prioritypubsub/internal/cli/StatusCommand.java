@@ -25,7 +25,7 @@ final class StatusCommand implements Runnable {
 
     @Override
     public void run() {
-        Replica replica = main.replica();
+        ReplicaClient replica = main.replica();
         Status status = replica.status();
         output.report(main.console(), status, () -> print(status, replica.url(), main.console()));
     }

@@ -53,7 +53,7 @@ abstract class SwitchCommand implements Runnable {
     }
 
     private void switchOneReplica(Config config, boolean paused) {
-        Replica replica = new Replica(config);
+        ReplicaClient replica = new ReplicaClient(config);
         Status.Switched result =
                 replica.setPaused(QueueLookup.drained(config, queue).label(), paused);
         String caveat = paused

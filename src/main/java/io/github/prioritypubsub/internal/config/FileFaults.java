@@ -8,10 +8,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Says why a file could not be read. The JDK's messages often hold only its path. */
-public final class FileFaults {
+final class FileFaults {
     private FileFaults() {}
 
-    public static String describe(Path file, IOException fault) {
+    static String describe(Path file, IOException fault) {
         if (fault instanceof NoSuchFileException) {
             return "no such file"
                     + (file.isAbsolute() ? "" : " in " + Path.of("").toAbsolutePath());

@@ -67,6 +67,15 @@ public final class Value {
         return name;
     }
 
+    /** A {@link #name()} that is short enough, and clean enough, for a header or a log line. */
+    public String name(int longest) {
+        String name = name();
+        if (name.length() > longest || name.chars().anyMatch(Character::isISOControl)) {
+            throw error("expected at most " + longest + " characters, and no control character");
+        }
+        return name;
+    }
+
     /** Text that is never printed. */
     public String secret() {
         String secret = expanded("text");

@@ -3,7 +3,6 @@ package io.github.prioritypubsub.internal.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.github.prioritypubsub.api.Poller;
 import io.github.prioritypubsub.api.Processor;
 import io.github.prioritypubsub.internal.broker.builtin.BuiltinBroker;
 import io.github.prioritypubsub.internal.config.ConfigException;
@@ -129,23 +128,21 @@ public record Config(
     }
 
     /**
-     * Makes the poller, the transformers and the processors, and connects to nothing.
+     * Makes the pipelines for a command that runs no engine, and connects to nothing. Whoever opens a pipeline's source
+     * must close it.
      *
      * @throws ConfigException if a queue has no processor, or a plug-in refuses its settings
      */
-    public Wiring wire(Clients clients) {
+    public List<Pipeline> wire(Clients clients) {
         try {
-            return new Wiring(
-                    poller.choice().create(clients),
-                    queues.stream()
-                            .map(queue -> queue.pipeline(
-                                    this, new RestoringSource(queue.address().source(clients)), clients))
-                            .toList());
+            // Only to find out whether a plug-in takes its settings.
+            var unused = poller.choice().create(clients);
+            return queues.stream()
+                    .map(queue -> queue.pipeline(
+                            this, new RestoringSource(queue.address().source(clients)), clients))
+                    .toList();
         } catch (ConfigException e) {
             throw ConfigException.at(origin, e.getMessage());
         }
     }
-
-    /** For a command that runs no engine. Whoever opens a pipeline's source must close it. */
-    public record Wiring(Poller poller, List<Pipeline> pipelines) {}
 }

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.daemon;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.Clients;
 import java.time.Duration;
 import java.util.List;
@@ -20,13 +21,7 @@ final class Leftovers implements AutoCloseable {
     private final Supplier<List<Clients>> finished;
     private final AtomicBoolean sweeping = new AtomicBoolean();
     private final ScheduledThreadPoolExecutor closer = new ScheduledThreadPoolExecutor(
-            1,
-            task -> {
-                Thread thread = new Thread(task, "config-leftovers");
-                thread.setDaemon(true);
-                return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
+            1, BackgroundThreads.named("config-leftovers"), new ThreadPoolExecutor.DiscardPolicy());
 
     /** {@code finished} hands over the scopes whose last job has ended since it was last asked. */
     Leftovers(Supplier<List<Clients>> finished) {
@@ -35,8 +30,8 @@ final class Leftovers implements AutoCloseable {
     }
 
     /** Called after each reload, with the scope that the routes used until then. */
-    void replaced(Clients routesScope) {
-        var unused = closer.schedule(routesScope::close, REQUEST_GRACE.toMillis(), TimeUnit.MILLISECONDS);
+    void replaced(Clients partsScope) {
+        var unused = closer.schedule(partsScope::close, REQUEST_GRACE.toMillis(), TimeUnit.MILLISECONDS);
         if (!sweeping.getAndSet(true)) {
             long every = SWEEP_EVERY.toMillis();
             var unusedToo = closer.scheduleWithFixedDelay(

@@ -70,10 +70,8 @@ record LimitsConfig(Map<String, List<SharedCap>> byName) {
                                 .stream(),
                         section
                                 .optional("rate_limit")
-                                .map(value -> new SharedCap(
-                                        name,
-                                        SharedCap.Measure.RATE_LIMIT,
-                                        value.number(QueueEntry.SMALLEST, QueueEntry.LARGEST)))
+                                .map(value ->
+                                        new SharedCap(name, SharedCap.Measure.RATE_LIMIT, PolicyReader.amount(value)))
                                 .stream())
                 .toList());
         if (caps.isEmpty()) {

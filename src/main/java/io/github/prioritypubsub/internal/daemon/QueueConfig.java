@@ -29,7 +29,7 @@ public record QueueConfig(
         Optional<QueueAddress> overflow) {
 
     /** Empty if it has no {@code dead_letter} and its broker keeps none itself. */
-    public Optional<DeadLetters> deadLetters(Clients clients) {
+    Optional<DeadLetters> deadLetters(Clients clients) {
         return deadLetter
                 .<DeadLetters>map(target -> new TargetDeadLetters(label, address, target, clients))
                 .or(() -> keeper().map(keeper -> keeper.deadLetters(clients)));

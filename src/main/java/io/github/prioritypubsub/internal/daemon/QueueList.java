@@ -30,26 +30,22 @@ final class QueueList {
 
     static List<QueueConfig> read(Section root, Brokers brokers, PollerConfig poller) {
         DeliveryConfig.Defaults defaults = DeliveryConfig.Defaults.read(root);
-        LimitsConfig limits = LimitsConfig.read(root);
+        PolicyReader policies = new PolicyReader(poller, LimitsConfig.read(root));
         QueueList list = new QueueList(root.optional("queues")
-                .map(queues -> queues.object(section -> entries(section, brokers, poller, defaults, limits)))
+                .map(queues -> queues.object(section -> entries(section, brokers, policies, defaults)))
                 .orElse(List.of()));
         list.refuseRepeats();
         list.refuseDeadLetterLoops();
         list.refuseOverbooking(poller.engine().concurrency());
-        list.refuseIdleKeys(poller);
+        list.refuseKeysWithoutEffect(poller);
         list.assignLabels();
         return list.entries.stream().map(list::queue).toList();
     }
 
     private static List<QueueEntry> entries(
-            Section section,
-            Brokers brokers,
-            PollerConfig poller,
-            DeliveryConfig.Defaults defaults,
-            LimitsConfig limits) {
+            Section section, Brokers brokers, PolicyReader policies, DeliveryConfig.Defaults defaults) {
         QueueEntry.Reader reader =
-                new QueueEntry.Reader(brokers, section.optional("type").map(brokers::named), poller, defaults, limits);
+                new QueueEntry.Reader(brokers, section.optional("type").map(brokers::named), policies, defaults);
         Value config = section.required("config");
         section.refuseUnknownKeys();
         int count = config.list(entry -> entry).size();
@@ -100,7 +96,7 @@ final class QueueList {
     }
 
     /** Settings that could never take effect would give false comfort. */
-    private void refuseIdleKeys(PollerConfig poller) {
+    private void refuseKeysWithoutEffect(PollerConfig poller) {
         if (entries.isEmpty()) {
             return;
         }

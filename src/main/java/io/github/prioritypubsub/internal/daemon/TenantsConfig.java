@@ -21,13 +21,13 @@ final class TenantsConfig {
 
     static TenantPolicy read(Section section, QueueAddress address) {
         TenantPolicy policy = new TenantPolicy(
-                section.optional("key").map(TenantsConfig::key).orElse(null),
+                section.optional("key").map(value -> value.name(LONGEST_KEY)).orElse(null),
                 section.optional("max_concurrency")
                         .map(value -> value.integer(1, PollerConfig.MAX_CONCURRENCY))
                         .orElse(Caps.NONE.maxConcurrency()),
-                section.optional("rate_limit").map(QueueEntry::amount).orElse(Caps.NONE.rateLimit()),
+                section.optional("rate_limit").map(PolicyReader::amount).orElse(Caps.NONE.rateLimit()),
                 section.optional("weights")
-                        .map(weights -> Map.copyOf(weights.map(QueueEntry::amount)))
+                        .map(weights -> Map.copyOf(weights.map(PolicyReader::amount)))
                         .orElse(Map.of()),
                 section.optional("overflow")
                         .map(value -> overflowLabel(value, address))
@@ -58,14 +58,6 @@ final class TenantsConfig {
                     refuseUnfit(origin, target, entries);
                     return target;
                 });
-    }
-
-    private static String key(Value value) {
-        String key = value.name();
-        if (key.length() > LONGEST_KEY || key.chars().anyMatch(Character::isISOControl)) {
-            throw value.error("expected at most " + LONGEST_KEY + " characters, and no control character");
-        }
-        return key;
     }
 
     private static String overflowLabel(Value value, QueueAddress address) {

@@ -40,9 +40,9 @@ public final class QueueLetters {
      */
     public LetterListing list(LetterFilter filter, int limit, UnaryOperator<Message> abridge) {
         try (ScanMemory memory = new ScanMemory(budget)) {
-            Gathering gathering = new Gathering(filter, limit, abridge, memory);
-            SweepResult result = gathering.sweep.over(places);
-            return new LetterListing(ListedLetter.toldApart(gathering.letters), result.partial());
+            Listing listing = new Listing(filter, limit, abridge, memory);
+            SweepResult result = listing.sweep.over(places);
+            return new LetterListing(ListedLetter.toldApart(listing.letters), result.partial());
         }
     }
 
@@ -91,14 +91,14 @@ public final class QueueLetters {
     }
 
     /** A sweep that collects its letters for as long as they fit. */
-    private static final class Gathering {
+    private static final class Listing {
         private final List<ListedLetter> letters = new ArrayList<>();
         private final UnaryOperator<Message> abridge;
         private final ScanRoom room;
         private final LetterSweep sweep;
         private long bytes;
 
-        Gathering(LetterFilter filter, int limit, UnaryOperator<Message> abridge, ScanRoom room) {
+        Listing(LetterFilter filter, int limit, UnaryOperator<Message> abridge, ScanRoom room) {
             this.abridge = abridge;
             this.room = room;
             sweep = new LetterSweep(LetterVisitor.Intent.LOOK, filter, false, limit, room, this::add);

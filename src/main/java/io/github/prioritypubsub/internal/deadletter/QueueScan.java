@@ -60,7 +60,7 @@ final class QueueScan implements AutoCloseable {
     private long unchargedBytes;
 
     /** The time spent in receives since one last brought the scan nearer to its end. */
-    private Duration fruitless = Duration.ZERO;
+    private Duration withoutProgress = Duration.ZERO;
 
     /** A message, on loan until the next one is asked for. */
     record Scanned(String key, Message message, HeldLeases.Hold hold) {}
@@ -80,7 +80,7 @@ final class QueueScan implements AutoCloseable {
     Optional<Scanned> next() {
         while (unread.isEmpty() && mayReceive()) {
             long start = System.nanoTime();
-            fruitless = receive() ? Duration.ZERO : fruitless.plusNanos(System.nanoTime() - start);
+            withoutProgress = receive() ? Duration.ZERO : withoutProgress.plusNanos(System.nanoTime() - start);
         }
         return Optional.ofNullable(unread.poll());
     }
@@ -124,7 +124,7 @@ final class QueueScan implements AutoCloseable {
         }
         unchargedBytes = 0;
         Duration enough = census.isComplete() ? TWO_WAITS : census.hasCount() ? PATIENCE : SILENCE;
-        if (fruitless.compareTo(enough) < 0) {
+        if (withoutProgress.compareTo(enough) < 0) {
             return true;
         }
         long unseen = census.unseen(isLook());

@@ -142,16 +142,16 @@ public final class TargetDeadLetters implements DeadLetters {
     }
 
     /** Adds the risk that any broker's own limit on receives brings. */
-    private static ScanRules rules(ScanRules told, Limits.Receives receives) {
+    private static ScanRules rules(ScanRules given, Limits.Receives receives) {
         boolean limited = receives.limit() != Limits.Receives.UNLIMITED && receives.limit() != Limits.Receives.UNKNOWN;
-        if (told.releaseRisk() != null || !limited || !receives.spentByRelease()) {
-            return told;
+        if (given.releaseRisk() != null || !limited || !receives.spentByRelease()) {
+            return given;
         }
         return new ScanRules(
                 "its broker moves or drops a message after " + receives.limit() + " receives, and each look is one;"
                         + " take that limit off the target",
-                told.madeUpId(),
-                told.receiptsKeepBodies());
+                given.madeUpId(),
+                given.receiptsKeepBodies());
     }
 
     private BrokerException refusal(String risk) {

@@ -3,6 +3,7 @@ package io.github.prioritypubsub.internal.demo;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.github.prioritypubsub.internal.daemon.Config;
 import io.github.prioritypubsub.internal.daemon.Daemon;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.Clients;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,13 +56,11 @@ public final class Demo implements AutoCloseable {
         writeConfig(URI.create(dashboard(daemon)).getPort());
         tour.introduce(dashboard(daemon));
         subscriber.start(tour::delivered);
-        Thread guide = new Thread(() -> guide(tour, daemon, once), "demo");
-        guide.setDaemon(true);
-        guide.start();
+        BackgroundThreads.start("demo", () -> finishTour(tour, daemon, once));
         return daemon;
     }
 
-    private void guide(Tour tour, Daemon daemon, boolean once) {
+    private void finishTour(Tour tour, Daemon daemon, boolean once) {
         try {
             tour.finish(command);
             if (!once) {

@@ -30,6 +30,11 @@ public class BrokerException extends RuntimeException {
         this.kind = kind;
     }
 
+    /** For people: a broker's message as it is, and any other failure with its class. */
+    public static String describe(Throwable failure) {
+        return failure instanceof BrokerException known ? known.getMessage() : failure.toString();
+    }
+
     public Kind kind() {
         return kind;
     }

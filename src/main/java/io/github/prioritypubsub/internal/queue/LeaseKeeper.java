@@ -18,11 +18,7 @@ public final class LeaseKeeper<T> {
     /** {@code renew} must not throw, and may still be called once just after its lease has ended. */
     public LeaseKeeper(String threadName, int threads, Consumer<T> renew) {
         this.renew = renew;
-        timer = new ScheduledThreadPoolExecutor(threads, task -> {
-            Thread thread = new Thread(task, threadName);
-            thread.setDaemon(true);
-            return thread;
-        });
+        timer = new ScheduledThreadPoolExecutor(threads, BackgroundThreads.named(threadName));
         timer.setRemoveOnCancelPolicy(true);
     }
 

@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.internal.replica;
 
 import io.github.prioritypubsub.internal.engine.EngineStatus;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.store.Roster;
 import io.github.prioritypubsub.internal.store.Roster.Presence;
@@ -27,7 +28,7 @@ public final class Heartbeat implements AutoCloseable {
     private final HostName name = new HostName();
     private final long startedAt = System.nanoTime();
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final Thread thread = new Thread(this::run, "heartbeat");
+    private final Thread thread = BackgroundThreads.named("heartbeat").newThread(this::run);
     private final Roster roster;
     private final Supplier<Optional<EngineStatus>> engine;
     private final SharedPauses pauses;
@@ -41,7 +42,6 @@ public final class Heartbeat implements AutoCloseable {
         this.roster = roster;
         this.engine = engine;
         this.pauses = pauses;
-        thread.setDaemon(true);
     }
 
     public void start() {
@@ -107,7 +107,7 @@ public final class Heartbeat implements AutoCloseable {
             }
             failure = null;
         } catch (RuntimeException | OutOfMemoryError e) {
-            String why = e instanceof BrokerException known ? known.getMessage() : e.toString();
+            String why = BrokerException.describe(e);
             if (failure == null && closing.getCount() > 0) {
                 LOG.warn("The heartbeat fails, so this replica may miss a pause or resume --everywhere: {}", why);
             }

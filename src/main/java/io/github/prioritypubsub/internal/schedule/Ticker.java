@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Outgoing;
 import io.github.prioritypubsub.internal.schedule.BookmarkVisit.PublishEnd;
@@ -33,11 +34,7 @@ public final class Ticker implements AutoCloseable {
     private final Bookmarks bookmarks;
     private final String replica;
     private final BooleanSupplier live;
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "schedules");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Executors.newCachedThreadPool(BackgroundThreads.named("schedules"));
 
     // Guarded by this.
     private final Map<String, ScheduleWatch> watches = new TreeMap<>();
@@ -137,7 +134,9 @@ public final class Ticker implements AutoCloseable {
     }
 
     private synchronized void visitsFailed(Map<String, BookmarkVisit> visits, Throwable failure) {
-        visits.keySet().forEach(name -> requireNonNull(watches.get(name)).visitFailed(describe(failure), now()));
+        visits.keySet()
+                .forEach(name ->
+                        requireNonNull(watches.get(name)).visitFailed(BrokerException.describe(failure), now()));
         notifyAll();
     }
 
@@ -147,7 +146,7 @@ public final class Ticker implements AutoCloseable {
         try {
             threads.execute(() -> ended(watch, publish(current, schedule, tick)));
         } catch (RuntimeException | OutOfMemoryError noThread) {
-            ended(watch, new PublishEnd(tick, describe(noThread)));
+            ended(watch, new PublishEnd(tick, BrokerException.describe(noThread)));
         }
     }
 
@@ -156,7 +155,7 @@ public final class Ticker implements AutoCloseable {
             publisher.accept(schedule, schedule.message(tick));
             return new PublishEnd(tick, null);
         } catch (RuntimeException | Error e) {
-            return new PublishEnd(tick, describe(e));
+            return new PublishEnd(tick, BrokerException.describe(e));
         }
     }
 
@@ -168,10 +167,6 @@ public final class Ticker implements AutoCloseable {
     /** By the store's clock, as last read. This host's own may be wrong. */
     private Instant now() {
         return storeTime.plusNanos(System.nanoTime() - storeTimeReadAt);
-    }
-
-    private static String describe(Throwable failure) {
-        return failure instanceof BrokerException known ? known.getMessage() : failure.toString();
     }
 
     /** Waits a little for publishes to end and be recorded. Another replica repeats any that is not. */

@@ -57,7 +57,7 @@ public final class Timetable {
         return after -> Instant.ofEpochSecond((after.getEpochSecond() / seconds + 1) * seconds);
     }
 
-    public String cron() {
+    String cron() {
         return cron;
     }
 

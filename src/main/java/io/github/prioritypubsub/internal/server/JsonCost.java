@@ -16,7 +16,7 @@ final class JsonCost {
     /** The bytes of heap beyond three copies of the text, for a parser that stops at {@code mostValues}. */
     static long of(byte[] json, int mostValues) {
         long values = 1;
-        long dearestString = 0;
+        long costliestString = 0;
         for (int i = 0; i < json.length; i++) {
             if (json[i] == '"') {
                 int start = i++;
@@ -28,12 +28,12 @@ final class JsonCost {
                         wide |= json[i] == 'u';
                     }
                 }
-                dearestString =
-                        Math.max(dearestString, (long) (i - start) * (wide ? LONGEST_WIDE_COPIES : LONGEST_COPIES));
+                costliestString =
+                        Math.max(costliestString, (long) (i - start) * (wide ? LONGEST_WIDE_COPIES : LONGEST_COPIES));
             } else if (json[i] == ',' || json[i] == '[' || json[i] == '{') {
                 values++;
             }
         }
-        return Math.min(values, mostValues) * PER_VALUE + dearestString;
+        return Math.min(values, mostValues) * PER_VALUE + costliestString;
     }
 }

@@ -41,11 +41,11 @@ public final class LongPolls {
     private final TopicTraffic traffic;
 
     /** {@code lease} is null for the queue's own length. */
-    public record Ask(
+    public record PollRequest(
             StoredQueue queue,
             Store store,
             int max,
-            Duration patience,
+            Duration longPoll,
             @Nullable Duration lease) {}
 
     /** Beside an engine, waiting receives take no more than a quarter of the memory budget. */
@@ -58,7 +58,7 @@ public final class LongPolls {
     }
 
     /** Answers with the JSON that {@code shape} makes of the leases. The request's body must have been read. */
-    public CompletableFuture<?> answer(Context context, Ask ask, Function<List<LeasedMessage>, Object> shape) {
+    public CompletableFuture<?> answer(Context context, PollRequest poll, Function<List<LeasedMessage>, Object> shape) {
         RequestMemory memory = RequestMemory.of(context);
         Caller caller = new Caller(context);
         MemoryBudget budget = context.appData(ServerMemory.KEY).budget;
@@ -70,17 +70,17 @@ public final class LongPolls {
             throw ApiException.unavailable(
                     "too many receives are waiting; try again shortly, or raise the heap and ulimit -n");
         }
-        report(ask, (topic, subscriber) -> traffic.waiting(topic, subscriber, 1));
-        long deadline = System.nanoTime() + ask.patience().toNanos();
-        return receive(ask, deadline, memory, wait -> caller.watch(wait, () -> charged && budget.contended()))
+        report(poll, (topic, subscriber) -> traffic.waiting(topic, subscriber, 1));
+        long deadline = System.nanoTime() + poll.longPoll().toNanos();
+        return receive(poll, deadline, memory, wait -> caller.watch(wait, () -> charged && budget.contended()))
                 .whenCompleteAsync(
                         (leases, failure) -> {
                             waiting.decrementAndGet();
                             charge.close();
-                            report(ask, (topic, subscriber) -> traffic.waiting(topic, subscriber, -1));
+                            report(poll, (topic, subscriber) -> traffic.waiting(topic, subscriber, -1));
                             boolean present = caller.beginAnswer(context);
                             if (failure == null) {
-                                deliver(context, ask, leases, present, shape);
+                                deliver(context, poll, leases, present, shape);
                             }
                         },
                         Replies.request(context).getComponents().getExecutor());
@@ -88,32 +88,32 @@ public final class LongPolls {
 
     /** Yields nothing if {@code watch} cancels the wait, and never a message that was too large to read. */
     private static CompletableFuture<List<LeasedMessage>> receive(
-            Ask ask, long deadline, RequestMemory memory, Consumer<CompletableFuture<?>> watch) {
+            PollRequest poll, long deadline, RequestMemory memory, Consumer<CompletableFuture<?>> watch) {
         Duration wait = Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
         CompletableFuture<List<LeasedMessage>> receive =
-                ask.store().receiving().receive(ask.queue().name(), ask.max(), wait, ask.lease(), memory);
+                poll.store().receiving().receive(poll.queue().name(), poll.max(), wait, poll.lease(), memory);
         watch.accept(receive);
         return receive.exceptionallyCompose(failure -> failure instanceof CancellationException
                         ? CompletableFuture.completedFuture(List.of())
                         : CompletableFuture.failedFuture(failure))
                 .thenCompose(leases -> {
-                    List<LeasedMessage> read = withoutOversized(ask, leases);
+                    List<LeasedMessage> read = withoutOversized(poll, leases);
                     return read.isEmpty() && !leases.isEmpty()
-                            ? receive(ask, deadline, memory, watch)
+                            ? receive(poll, deadline, memory, watch)
                             : CompletableFuture.completedFuture(read);
                 });
     }
 
-    private static List<LeasedMessage> withoutOversized(Ask ask, List<LeasedMessage> leases) {
+    private static List<LeasedMessage> withoutOversized(PollRequest poll, List<LeasedMessage> leases) {
         for (LeasedMessage lease : leases) {
             if (lease.oversize() > 0) {
                 LOG.warn(
                         "Queue {}: message {} of {} bytes is kept, since handing it out needs a heap of {} MiB",
-                        ask.queue().name(),
+                        poll.queue().name(),
                         lease.message().id(),
                         lease.oversize(),
                         RequestMemory.heapFor(RequestMemory.COPIES * lease.oversize()));
-                release(ask, List.of(lease), OVERSIZED_DELAY);
+                release(poll, List.of(lease), OVERSIZED_DELAY);
             }
         }
         return leases.stream().filter(lease -> lease.oversize() == 0).toList();
@@ -121,7 +121,7 @@ public final class LongPolls {
 
     private void deliver(
             Context context,
-            Ask ask,
+            PollRequest poll,
             List<LeasedMessage> leases,
             boolean present,
             Function<List<LeasedMessage>, Object> shape) {
@@ -130,27 +130,27 @@ public final class LongPolls {
             sent = JsonBodies.streamCharged(context, shape.apply(present ? leases : List.of())) && present;
         } finally {
             if (sent) {
-                report(ask, (topic, subscriber) -> traffic.delivered(topic, subscriber, leases.size()));
+                report(poll, (topic, subscriber) -> traffic.delivered(topic, subscriber, leases.size()));
             } else if (!leases.isEmpty()) {
-                release(ask, leases, Duration.ZERO);
+                release(poll, leases, Duration.ZERO);
             }
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // If it fails, the leases run out.
-    private static void release(Ask ask, List<LeasedMessage> leases, Duration delay) {
-        ask.store()
+    private static void release(PollRequest poll, List<LeasedMessage> leases, Duration delay) {
+        poll.store()
                 .settling()
                 .settle(
-                        ask.queue().name(),
+                        poll.queue().name(),
                         leases.stream()
                                 .map(lease -> Settlement.release(lease.token(), delay))
                                 .toList());
     }
 
-    private static void report(Ask ask, BiConsumer<String, String> event) {
-        String topic = ask.queue().topic();
-        String subscriber = ask.queue().subscriber();
+    private static void report(PollRequest poll, BiConsumer<String, String> event) {
+        String topic = poll.queue().topic();
+        String subscriber = poll.queue().subscriber();
         if (topic != null && subscriber != null) {
             event.accept(topic, subscriber);
         }

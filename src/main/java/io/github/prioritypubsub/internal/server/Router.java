@@ -15,7 +15,7 @@ public final class Router {
     private final ErrorShape shape;
     private final List<String> added;
 
-    record Problem(String code, String message) {}
+    record ErrorJson(String code, String message) {}
 
     /** A group of routes. */
     public interface Routes {
@@ -25,7 +25,7 @@ public final class Router {
     /** How a group of routes writes its failures. */
     public interface ErrorShape {
         ErrorShape NATIVE = (failure, context) -> JsonBodies.reply(
-                context, failure.status(), Map.of("error", new Problem(failure.code(), failure.getMessage())));
+                context, failure.status(), Map.of("error", new ErrorJson(failure.code(), failure.getMessage())));
 
         void write(ApiException failure, Context context);
     }
@@ -50,7 +50,7 @@ public final class Router {
     }
 
     /** A POST that anyone may call. */
-    public void openPost(String path, Handler handler) {
+    void openPost(String path, Handler handler) {
         added.add("POST " + path);
         routes.post(path, handler);
     }

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.server;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.javalin.http.Context;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -14,11 +15,12 @@ public final class Workers {
     /** A call that finds {@code backlog} others waiting is answered with 503. The threads end when idle. */
     public Workers(String name, int threads, int backlog) {
         pool = new ThreadPoolExecutor(
-                threads, threads, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(backlog), task -> {
-                    Thread thread = new Thread(task, name);
-                    thread.setDaemon(true);
-                    return thread;
-                });
+                threads,
+                threads,
+                30,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(backlog),
+                BackgroundThreads.named(name));
         pool.allowCoreThreadTimeOut(true);
     }
 

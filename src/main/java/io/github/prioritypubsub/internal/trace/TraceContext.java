@@ -47,7 +47,7 @@ public record TraceContext(Map<String, String> fields) {
     }
 
     /** Adds the fields that a message lacks and its broker has room for: a trace must not get a message refused. */
-    public Outgoing addTo(Outgoing message, String broker) {
+    Outgoing addTo(Outgoing message, String broker) {
         if (fields.isEmpty()) {
             return message;
         }

@@ -87,7 +87,7 @@ class ConfigTest {
         Message envelope =
                 Message.builder("1", "{\"Message\": \"inner\"}".getBytes(UTF_8)).build();
         try (Clients clients = new Clients()) {
-            List<Pipeline> pipelines = config.wire(clients).pipelines();
+            List<Pipeline> pipelines = config.wire(clients);
             assertThat(pipelines.get(0).retry())
                     .isEqualTo(new RetryPolicy(Duration.ofSeconds(2), 3, Duration.ofHours(1), 3));
             assertThat(pipelines.get(1).retry().maxAttempts()).isEqualTo(RetryPolicy.UNLIMITED);
@@ -168,9 +168,8 @@ class ConfigTest {
                 {'name': 'e', 'processor': {'config': {'health_url': 'http://localhost:1/ready'}}}
                 """, ""));
         try (Clients clients = new Clients()) {
-            List<Subscriber> all = config.wire(clients).pipelines().stream()
-                    .map(Pipeline::subscriber)
-                    .toList();
+            List<Subscriber> all =
+                    config.wire(clients).stream().map(Pipeline::subscriber).toList();
             assertThat(all.get(0).runner())
                     .isSameAs(all.get(1).runner())
                     .isNotSameAs(all.get(2).runner());
@@ -187,8 +186,7 @@ class ConfigTest {
         Processor lambda = message -> Outcome.done();
         try (Clients clients = new Clients()) {
             assertThatThrownBy(() -> config.wire(clients)).hasMessageContaining("\"processor\" is missing");
-            Pipeline pipeline =
-                    config.withProcessor(lambda).wire(clients).pipelines().get(0);
+            Pipeline pipeline = config.withProcessor(lambda).wire(clients).get(0);
             assertThat(pipeline.subscriber().sharing().health()).isSameAs(lambda);
             assertThat(pipeline.deadLetters()).isNotNull();
         }

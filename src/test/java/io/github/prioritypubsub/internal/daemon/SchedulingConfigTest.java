@@ -55,9 +55,8 @@ class SchedulingConfigTest {
                         new TenantPolicy(null, Integer.MAX_VALUE, Double.POSITIVE_INFINITY, Map.of(), null));
         assertThat(config.queues()).map(queue -> queue.policy().preemptible()).containsExactly(false, true);
         try (Clients clients = new Clients()) {
-            Config.Wiring wiring = config.wire(clients);
-            assertThat(wiring.poller()).isInstanceOf(DeadlinePoller.class);
-            assertThat(wiring.pipelines())
+            assertThat(config.poller().choice().create(clients)).isInstanceOf(DeadlinePoller.class);
+            assertThat(config.wire(clients))
                     .map(pipeline -> pipeline.overflow() != null)
                     .containsExactly(true, false);
         }
@@ -114,8 +113,9 @@ class SchedulingConfigTest {
                 Clients clients = new Clients()) {
             Thread.currentThread().setContextClassLoader(loader);
             assertThat(parse("deadline", "{'name': 'a', 'weight': 2}")
-                            .wire(clients)
-                            .poller())
+                            .poller()
+                            .choice()
+                            .create(clients))
                     .isInstanceOf(OwnDeadline.class);
         } finally {
             Thread.currentThread().setContextClassLoader(usual);

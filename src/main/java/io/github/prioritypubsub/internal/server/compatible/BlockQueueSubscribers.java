@@ -58,9 +58,9 @@ public final class BlockQueueSubscribers implements Router.Routes {
         // Its clients expect that an empty answer may come early.
         Duration wait = Collections.min(List.of(asked, LongPolls.LONGEST_WAIT));
         context.future(() -> queues.workers()
-                .call(() -> new LongPolls.Ask(queue(context), queues.store(), READ_BATCH, wait, null))
-                .thenCompose(ask -> polls.answer(
-                                context, ask, leases -> listing(leases.stream().map(LeasedMessage::message)))
+                .call(() -> new LongPolls.PollRequest(queue(context), queues.store(), READ_BATCH, wait, null))
+                .thenCompose(poll -> polls.answer(
+                                context, poll, leases -> listing(leases.stream().map(LeasedMessage::message)))
                         .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
                                 Failures.isMissing(failure)
                                         ? BlockQueueFormat.failure("listener was deleted")

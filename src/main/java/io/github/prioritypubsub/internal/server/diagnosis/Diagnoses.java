@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /** Diagnoses a replica's queues, and remembers just enough to do so steadily. Not safe for several threads. */
 public final class Diagnoses {
     private static final Diagnosis QUEUE_SERVER = new Verdict(
-                    Trouble.NONE,
+                    Problem.NONE,
                     "This replica drains no queues",
                     "It runs as a queue server: clients publish and receive over HTTP.",
                     "To have it deliver to a subscriber, add `queues` and `processor` to its config.")
@@ -67,7 +67,7 @@ public final class Diagnoses {
         String waiting = queue.waitingInWords();
         boolean held = !waiting.isEmpty() && queue.lane().cause() != Cause.NONE;
         return new Verdict(
-                Trouble.NONE,
+                Problem.NONE,
                 "Nothing in {who} is late or failing",
                 Phrases.sentences(waiting, held ? queue.lane().reason() : ""),
                 "");
@@ -78,17 +78,17 @@ public final class Diagnoses {
             return List.of(QUEUE_SERVER);
         }
         List<Diagnosis> problems = IntStream.range(0, queues.size())
-                .filter(rank -> verdicts.get(rank).trouble() != Trouble.NONE)
+                .filter(position -> verdicts.get(position).problem() != Problem.NONE)
                 .boxed()
                 .sorted(Comparator.comparing(
-                        rank -> verdicts.get(rank).trouble().severity()))
+                        position -> verdicts.get(position).problem().severity()))
                 .collect(Collectors.groupingBy(
-                        rank -> verdicts.get(rank).kind(), LinkedHashMap::new, Collectors.toList()))
+                        position -> verdicts.get(position).kind(), LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .map(ranks -> verdicts.get(ranks.get(0))
-                        .about(ranks.stream()
-                                .map(rank -> queues.get(rank).lane().name())
+                .map(positions -> verdicts.get(positions.get(0))
+                        .about(positions.stream()
+                                .map(position -> queues.get(position).lane().name())
                                 .toList()))
                 .toList();
         return problems.isEmpty() ? List.of(allClear(queues, verdicts.get(0))) : problems;
@@ -103,7 +103,7 @@ public final class Diagnoses {
                 ofFirst.explanation(),
                 below == 0 ? "" : "Lower queues have " + Phrases.count(below, "message") + " waiting");
         return new Verdict(
-                        Trouble.NONE,
+                        Problem.NONE,
                         "No work is late or failing",
                         waiting.isEmpty() ? "No message is known to wait." : waiting,
                         "")

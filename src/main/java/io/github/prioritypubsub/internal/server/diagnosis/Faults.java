@@ -11,7 +11,7 @@ record Faults(Evidence queue) {
     /** Fewer failures than these are what any subscriber has now and then. */
     private static final int IN_A_ROW = 3;
 
-    private static final int OF_LATE = 5;
+    private static final int RECENTLY = 5;
 
     /** How long a run of failures is reported once nothing is left to retry. */
     private static final Duration REMEMBERED = Duration.ofMinutes(1);
@@ -24,14 +24,14 @@ record Faults(Evidence queue) {
         return switch (lane().cause().state()) {
             case STOPPING ->
                 Optional.of(new Verdict(
-                        Trouble.STOPPING,
+                        Problem.STOPPING,
                         "This replica is shutting down",
                         "It starts nothing new, and waits for its running jobs.",
                         ""));
-            case STARTING -> found(Trouble.STARTING, "Starting", reason, "If this lasts, run `priority-pubsub check`.");
+            case STARTING -> found(Problem.STARTING, "Starting", reason, "If this lasts, run `priority-pubsub check`.");
             case PAUSED ->
                 found(
-                        Trouble.PAUSED,
+                        Problem.PAUSED,
                         "{who} {is} paused",
                         reason,
                         lane().cause() == Cause.PAUSED_EVERYWHERE
@@ -39,27 +39,27 @@ record Faults(Evidence queue) {
                                 : "`priority-pubsub resume` starts it again.");
             case BROKER_ERROR ->
                 found(
-                        Trouble.BROKER_ERROR,
+                        Problem.BROKER_ERROR,
                         "The broker is failing for {who}",
                         reason,
                         "Run `priority-pubsub check`, which tests credentials and queues. The daemon keeps trying.");
             case STORE_AWAY ->
                 found(
-                        Trouble.STORE_AWAY,
+                        Problem.STORE_AWAY,
                         "The store gives no permits for {who}",
                         reason,
                         "Bring the store back, or correct `store.url`. Queues without `limits` go on, and these resume by"
                                 + " themselves.");
             case SUBSCRIBER_DOWN ->
                 found(
-                        Trouble.SUBSCRIBER_DOWN,
+                        Problem.SUBSCRIBER_DOWN,
                         "The subscriber is down for {who}",
                         reason,
                         "Start the subscriber, or correct `subscriber_url` or `health_url`. Messages stay in their"
                                 + " queues, and delivery resumes by itself.");
             case BREAKER_OPEN ->
                 found(
-                        Trouble.BREAKER_OPEN,
+                        Problem.BREAKER_OPEN,
                         "Every delivery is failing for {who}",
                         "The breaker is open: " + reason,
                         "Mend the subscriber; " + SEE_REPLY + ". The first success brings back full speed.");
@@ -72,12 +72,12 @@ record Faults(Evidence queue) {
         LastAttempts last = lane().lastAttempts();
         Progress progress = queue.progress();
         boolean all = last.failuresInARow() >= IN_A_ROW && stillMatters();
-        boolean most = progress.failed() >= OF_LATE && progress.failed() > progress.done();
+        boolean most = progress.failed() >= RECENTLY && progress.failed() > progress.done();
         boolean slowed = lane().cause() == Cause.SUBSCRIBER_BUSY;
         String lastFailure = last.failure().isEmpty() ? "" : "; the last failure: " + last.failure();
         if (slowed || ((all || most) && (last.status() == 429 || last.status() == 503))) {
             return found(
-                    Trouble.SUBSCRIBER_BUSY,
+                    Problem.SUBSCRIBER_BUSY,
                     "The subscriber is pushing back on {who}",
                     (slowed ? lane().reason() : "The subscriber is busy") + lastFailure,
                     "Scale the subscriber, or lower `poller.concurrency` to what it can take.");
@@ -86,7 +86,7 @@ record Faults(Evidence queue) {
                     ? "The last " + Phrases.count(last.failuresInARow(), "attempt") + " failed"
                     : progress.failed() + " of the last " + (progress.failed() + progress.done()) + " attempts failed";
             return found(
-                    Trouble.FAILING,
+                    Problem.FAILING,
                     "Deliveries are failing for {who}",
                     figures + lastFailure,
                     "Read the subscriber's log and mend it; " + SEE_REPLY + ".");
@@ -98,7 +98,7 @@ record Faults(Evidence queue) {
         return lane().waiting().oversized().stream()
                 .findFirst()
                 .flatMap(message -> found(
-                        Trouble.OVERSIZED,
+                        Problem.OVERSIZED,
                         "A message of {who} does not fit in memory",
                         message.explanation(),
                         "Give the daemon more memory, or remove the message at its broker."));
@@ -111,8 +111,8 @@ record Faults(Evidence queue) {
                 || (sinceFailure != null && sinceFailure.compareTo(REMEMBERED) < 0);
     }
 
-    private Optional<Verdict> found(Trouble trouble, String headline, String why, String nextStep) {
-        return Optional.of(new Verdict(trouble, headline, Phrases.sentences(why, queue.waitingInWords()), nextStep));
+    private Optional<Verdict> found(Problem problem, String headline, String why, String nextStep) {
+        return Optional.of(new Verdict(problem, headline, Phrases.sentences(why, queue.waitingInWords()), nextStep));
     }
 
     private LaneStatus lane() {

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
-/** Judges whether one queue's work waits too long, and for what. {@code rank} is its place in the config, from 0. */
-record Lateness(Evidence queue, int rank, SlotHolders slots) {
+/** Judges whether one queue's work waits too long, and for what. {@code position} is its place in the config, from 0. */
+record Lateness(Evidence queue, int position, SlotHolders slots) {
     /** Without {@code start_within}: the longest good wait behind lower queues' jobs, and for anything else. */
     private static final Duration BEHIND_LOWER = Duration.ofSeconds(2);
 
@@ -29,7 +29,7 @@ record Lateness(Evidence queue, int rank, SlotHolders slots) {
             return Optional.empty();
         }
         return Optional.of(new Verdict(
-                Trouble.SUBSCRIBER_STALLED,
+                Problem.SUBSCRIBER_STALLED,
                 "Jobs that do not finish hold up {who}",
                 explanation(),
                 "See whether the subscriber hangs, and restart it if so; a shorter `timeout` frees such slots sooner."
@@ -38,7 +38,7 @@ record Lateness(Evidence queue, int rank, SlotHolders slots) {
 
     Optional<Verdict> overdue() {
         return late()
-                ? Optional.of(new Verdict(Trouble.LATE, "{who} {is} late, " + obstacle(), explanation(), nextStep()))
+                ? Optional.of(new Verdict(Problem.LATE, "{who} {is} late, " + obstacle(), explanation(), nextStep()))
                 : Optional.empty();
     }
 
@@ -54,7 +54,7 @@ record Lateness(Evidence queue, int rank, SlotHolders slots) {
             return Optional.empty();
         }
         return Optional.of(new Verdict(
-                Trouble.UNREAD,
+                Problem.UNREAD,
                 "{who} may be late, " + obstacle(),
                 Phrases.sentences(
                         queue.lane().name() + " has not been seen empty for " + Phrases.time(unread)
@@ -71,13 +71,15 @@ record Lateness(Evidence queue, int rank, SlotHolders slots) {
         } else if (behindLowerJobs()) {
             return Optional.of(BEHIND_LOWER);
         }
-        return rank > 0 && ITS_TURN.contains(cause()) ? Optional.empty() : Optional.of(BY_DEFAULT);
+        return position > 0 && ITS_TURN.contains(cause()) ? Optional.empty() : Optional.of(BY_DEFAULT);
     }
 
     /** A queue that keeps starting jobs beside lower ones has its share, as under the weighted poller. */
     private boolean behindLowerJobs() {
         Duration sinceStart = queue.progress().sinceStart();
-        return lacksSlot() && slots.anyBelow(rank) && (sinceStart == null || sinceStart.compareTo(BEHIND_LOWER) > 0);
+        return lacksSlot()
+                && slots.anyBelow(position)
+                && (sinceStart == null || sinceStart.compareTo(BEHIND_LOWER) > 0);
     }
 
     private boolean waitedLongerThan(Duration limit) {
@@ -107,7 +109,7 @@ record Lateness(Evidence queue, int rank, SlotHolders slots) {
 
     private String obstacle() {
         return switch (cause()) {
-            case SLOTS_BUSY -> slots.anyBelow(rank) ? "behind lower queues' jobs" : "for want of slots";
+            case SLOTS_BUSY -> slots.anyBelow(position) ? "behind lower queues' jobs" : "for want of slots";
             case HOST_LIMIT -> "at the host's limits";
             case MAX_CONCURRENCY -> "at max_concurrency";
             case RATE_LIMIT -> "at the rate limit";
@@ -123,7 +125,7 @@ record Lateness(Evidence queue, int rank, SlotHolders slots) {
     private String nextStep() {
         return switch (cause()) {
             case SLOTS_BUSY ->
-                slots.anyBelow(rank)
+                slots.anyBelow(position)
                         ? "Give it `reserved` slots, or make the lower queues `preemptible`."
                         : "Raise `poller.concurrency` if the subscriber can take more, or add replicas.";
             case HOST_LIMIT -> "Raise the host's limit that is named above, or add replicas.";

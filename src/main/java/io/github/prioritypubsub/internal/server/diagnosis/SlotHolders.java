@@ -21,7 +21,7 @@ final class SlotHolders {
 
     private final Map<String, LongSummaryStatistics> jobAges;
     private final List<Evidence> holders;
-    private final int lowestRank;
+    private final int lowestPosition;
 
     SlotHolders(List<Evidence> queues, List<RunningJob> jobs) {
         jobAges = jobs.stream()
@@ -29,11 +29,11 @@ final class SlotHolders {
                         RunningJob::queue,
                         Collectors.summarizingLong(job -> job.age().toMillis())));
         holders = queues.stream().filter(queue -> queue.lane().running() > 0).toList();
-        lowestRank = holders.isEmpty() ? -1 : queues.indexOf(holders.get(holders.size() - 1));
+        lowestPosition = holders.isEmpty() ? -1 : queues.indexOf(holders.get(holders.size() - 1));
     }
 
-    boolean anyBelow(int rank) {
-        return lowestRank > rank;
+    boolean anyBelow(int position) {
+        return lowestPosition > position;
     }
 
     /** Whether all of the queue's running jobs are overdue. */

@@ -13,9 +13,9 @@ final class Steadiness {
 
     Verdict verdict(Verdict found, long now) {
         if (shown == null
-                || !shown.trouble().wavers()
+                || !shown.problem().wavers()
                 || found.kind().equals(shown.kind())
-                || found.trouble().compareTo(shown.trouble()) < 0
+                || found.problem().compareTo(shown.problem()) < 0
                 || now - shownHeldAt >= CALM.toNanos()) {
             shown = found;
             shownHeldAt = now;

@@ -8,11 +8,11 @@ import java.util.Locale;
  *
  * @param headline has {@code {who}} for the names, and may have {@code {is}} for their verb
  */
-record Verdict(Trouble trouble, String headline, String explanation, String nextStep) {
+record Verdict(Problem problem, String headline, String explanation, String nextStep) {
     Diagnosis about(List<String> queues) {
         return new Diagnosis(
-                trouble.word(),
-                trouble.severity().name().toLowerCase(Locale.ROOT),
+                problem.word(),
+                problem.severity().name().toLowerCase(Locale.ROOT),
                 headline.replace("{is}", queues.size() == 1 ? "is" : "are").replace("{who}", Phrases.shortList(queues)),
                 explanation,
                 nextStep);
@@ -20,6 +20,6 @@ record Verdict(Trouble trouble, String headline, String explanation, String next
 
     /** Equal for verdicts that differ only in their figures. */
     List<Object> kind() {
-        return List.of(trouble, headline, nextStep);
+        return List.of(problem, headline, nextStep);
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.prioritypubsub.internal.engine.EngineStatus.Counts;
 import io.github.prioritypubsub.internal.engine.step.QueueState;
-import io.github.prioritypubsub.internal.server.diagnosis.Trouble;
+import io.github.prioritypubsub.internal.server.diagnosis.Problem;
 import io.github.prioritypubsub.internal.server.status.Status;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -62,41 +62,33 @@ final class EngineMeters {
         }
 
         QueueMeters register() {
-            counter("received", "Messages taken from the broker", Tags.empty(), Counts::received);
-            counter("started", "Attempts begun", Tags.empty(), Counts::started);
-            counter("released", "Messages released untried", Tags.empty(), Counts::released);
-            counter(
-                    "lost.leases",
-                    "Leases lost, whose messages may be delivered twice",
-                    Tags.empty(),
-                    Counts::lostLeases);
-            counter("moved", "Messages moved to the overflow queue", Tags.empty(), Counts::moved);
-            counter("preempted", "Jobs cancelled for a higher queue", Tags.empty(), Counts::preempted);
+            counter("received", "Messages taken from the broker", Counts::received);
+            counter("started", "Attempts begun", Counts::started);
+            counter("released", "Messages released untried", Counts::released);
+            counter("lost.leases", "Leases lost, whose messages may be delivered twice", Counts::lostLeases);
+            counter("moved", "Messages moved to the overflow queue", Counts::moved);
+            counter("preempted", "Jobs cancelled for a higher queue", Counts::preempted);
             outcome("done", Counts::done);
             outcome("retried", Counts::retried);
             outcome("dead_lettered", Counts::deadLettered);
             outcome("dropped", Counts::dropped);
-            gauge("busy.slots", "Slots that the queue holds", Tags.empty(), Status.QueueReport::running);
-            gauge("buffered.messages", "Messages that wait here for a slot", Tags.empty(), queue -> queue.buffered());
+            gauge("busy.slots", "Slots that the queue holds", Status.QueueReport::running);
+            gauge("buffered.messages", "Messages that wait here for a slot", queue -> queue.buffered());
             gauge(
                     "oversized.messages",
                     "Messages kept at the broker because they do not fit in memory",
-                    Tags.empty(),
                     queue -> queue.oversized().size());
             gauge(
                     "last.reply.status",
                     "The HTTP status of the last attempt, or 0 if it got no reply",
-                    Tags.empty(),
                     queue -> queue.lastReplyStatus());
             gauge(
                     "last.good.poll.age.seconds",
                     "Time since the broker last answered a receive",
-                    Tags.empty(),
                     queue -> orNaN(queue.lastGoodPollSeconds()));
             gauge(
                     "oldest.job.age.seconds",
                     "Age of the oldest attempt in flight",
-                    Tags.empty(),
                     queue -> oldestJobs.getOrDefault(queue.name(), 0.0));
             for (QueueState state : QueueState.values()) {
                 gauge(
@@ -114,33 +106,34 @@ final class EngineMeters {
             gauge(
                     "backlog.messages",
                     "Messages ready at the broker, for all replicas",
-                    Tags.empty(),
                     queue -> orNaN(queue.backlog()));
             gauge(
                     "backoff.messages",
                     "Messages that this replica released for a retry that is still to come",
-                    Tags.empty(),
                     Status.QueueReport::inBackoff);
             gauge(
                     "oldest.wait.seconds",
                     "How long the oldest message that could start has waited",
-                    Tags.empty(),
                     queue -> requireNonNullElse(queue.oldestWaitSeconds(), 0.0));
         }
 
         private void registerDiagnosis() {
-            gauge("queue.late", "1 while the queue has work that is late", Tags.empty(), queue -> queue.late() ? 1 : 0);
-            for (Trouble trouble : Trouble.values()) {
+            gauge("queue.late", "1 while the queue has work that is late", queue -> queue.late() ? 1 : 0);
+            for (Problem problem : Problem.values()) {
                 gauge(
                         "queue.problem",
                         "1 for the problem that the queue is diagnosed with",
-                        Tags.of("problem", trouble.word()),
-                        queue -> queue.diagnosis().problem().equals(trouble.word()) ? 1 : 0);
+                        Tags.of("problem", problem.word()),
+                        queue -> queue.diagnosis().problem().equals(problem.word()) ? 1 : 0);
             }
         }
 
         private void outcome(String outcome, ToLongFunction<Counts> count) {
             counter("outcomes", "Ends of attempts that the broker confirmed", Tags.of("outcome", outcome), count);
+        }
+
+        private void counter(String name, String help, ToLongFunction<Counts> count) {
+            counter(name, help, Tags.empty(), count);
         }
 
         private void counter(String name, String help, Tags tags, ToLongFunction<Counts> count) {
@@ -149,6 +142,10 @@ final class EngineMeters {
                     .description(help)
                     .tags(tags.and("queue", queue.name()))
                     .register(registry));
+        }
+
+        private void gauge(String name, String help, ToDoubleFunction<Status.QueueReport> value) {
+            gauge(name, help, Tags.empty(), value);
         }
 
         private void gauge(String name, String help, Tags tags, ToDoubleFunction<Status.QueueReport> value) {

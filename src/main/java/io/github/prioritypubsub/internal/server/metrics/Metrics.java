@@ -38,7 +38,7 @@ public final class Metrics implements Router.Routes {
         this.status = status;
         new JvmMemoryMetrics().bindTo(registry);
         new UptimeMetrics().bindTo(registry);
-        FunctionCounter.builder("priority_pubsub.lost_log_lines", this, metrics -> LostLogLines.count())
+        FunctionCounter.builder("priority.pubsub.lost.log.lines", this, metrics -> LostLogLines.count())
                 .description("Lines dropped because standard error or output was not read")
                 .register(registry);
     }
@@ -47,7 +47,7 @@ public final class Metrics implements Router.Routes {
         countReloads(reloads, "applied", each -> each.history().applied());
         countReloads(reloads, "refused", each -> each.history().refused());
         Gauge.builder(
-                        "priority_pubsub.config_refused",
+                        "priority.pubsub.config.refused",
                         () -> reloads.history()
                                         .last()
                                         .map(Reloads.Reload::error)
@@ -59,7 +59,7 @@ public final class Metrics implements Router.Routes {
     }
 
     private void countReloads(Reloads reloads, String result, ToDoubleFunction<Reloads> count) {
-        FunctionCounter.builder("priority_pubsub.reloads", reloads, count)
+        FunctionCounter.builder("priority.pubsub.reloads", reloads, count)
                 .description("Reloads of the config")
                 .tag("result", result)
                 .register(registry);

@@ -64,10 +64,10 @@ public final class LeaseRoutes implements Router.Routes {
         }
         ServedStoreQueue queue = queues.findInStore(context.pathParam("name"));
         context.future(() -> queues.workers()
-                .call(() -> new LongPolls.Ask(queue.open(), queue.store(), max, wait, length))
-                .thenCompose(ask -> polls.answer(
+                .call(() -> new LongPolls.PollRequest(queue.open(), queue.store(), max, wait, length))
+                .thenCompose(poll -> polls.answer(
                         context,
-                        ask,
+                        poll,
                         leases -> Map.of(
                                 "messages", leases.stream().map(MessageJson::of).toList()))));
     }

@@ -16,12 +16,12 @@ final class BrokerView {
     private static final Sampled.Cadence OWN_TARGET = new Sampled.Cadence(Duration.ofMinutes(5), Duration.ofDays(1));
 
     private final DrainedQueue queue;
-    private final Sampled<Told> count;
+    private final Sampled<RawCount> count;
     private final Sampled<Boolean> ownTarget;
     private volatile Clients clients;
     private volatile @Nullable Long emptyAt;
 
-    private record Told(long ready, @Nullable Duration oldest, LaneStatus lane, long at) {}
+    private record RawCount(long ready, @Nullable Duration oldest, LaneStatus lane, long at) {}
 
     BrokerView(DrainedQueue queue, Clients clients, Executor calls) {
         this.queue = queue;
@@ -83,7 +83,7 @@ final class BrokerView {
                         && sinceSeenEmpty.compareTo(last.age()) < 0);
     }
 
-    private Optional<Told> ask(LaneStatus lane) {
+    private Optional<RawCount> ask(LaneStatus lane) {
         long at = System.nanoTime();
         QueueAdmin admin = queue.address().admin(clients);
         Long ready = admin.stats().ready();
@@ -94,17 +94,17 @@ final class BrokerView {
             emptyAt = at;
         }
         return Optional.of(
-                new Told(ready, ready == 0 ? null : admin.longestWait().orElse(null), lane, at));
+                new RawCount(ready, ready == 0 ? null : admin.longestWait().orElse(null), lane, at));
     }
 
-    private BrokerCount aged(Told told) {
+    private BrokerCount aged(RawCount raw) {
         long now = System.nanoTime();
         Long empty = emptyAt;
         return new BrokerCount(
-                told.ready(),
-                told.oldest(),
-                told.lane(),
-                Duration.ofNanos(now - told.at()),
+                raw.ready(),
+                raw.oldest(),
+                raw.lane(),
+                Duration.ofNanos(now - raw.at()),
                 empty == null ? null : Duration.ofNanos(now - empty));
     }
 

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.server.status;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import java.time.Duration;
 import java.util.Optional;
@@ -51,12 +52,8 @@ final class Sampled<T> {
 
     /** A few threads for the calls, which end when they are idle and so need no closing. */
     static Executor threads() {
-        ThreadPoolExecutor threads =
-                new ThreadPoolExecutor(THREADS, THREADS, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-                    Thread thread = new Thread(task, "status");
-                    thread.setDaemon(true);
-                    return thread;
-                });
+        ThreadPoolExecutor threads = new ThreadPoolExecutor(
+                THREADS, THREADS, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), BackgroundThreads.named("status"));
         threads.allowCoreThreadTimeOut(true);
         return threads;
     }

@@ -203,7 +203,7 @@ class DiagnosesTest {
                 queue -> queue.waits(Cause.SLOTS_BUSY, 11),
                 queue -> queue.waits(Cause.SUBSCRIBER_BUSY, 0),
                 queue -> queue.waits(Cause.BROKER_ERROR, 0));
-        List<String> byGravity = Stream.of(Trouble.values()).map(Trouble::word).toList();
+        List<String> byGravity = Stream.of(Problem.values()).map(Problem::word).toList();
         Diagnosis shown = of(0);
         long shownAt = 0;
         for (; seconds < 500; seconds++) {

@@ -21,7 +21,7 @@ import okhttp3.RequestBody;
 import okhttp3.Response;
 
 /** The running daemon that listens where a config says. */
-final class Replica {
+final class ReplicaClient {
     private static final long LONGEST_REPLY = 32 << 20;
     private static final ObjectMapper MAPPER = new ObjectMapper()
             .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -31,11 +31,11 @@ final class Replica {
     private final ServerSettings server;
     private final String url;
 
-    Replica(Config config) {
+    ReplicaClient(Config config) {
         this(config.origin(), config.server());
     }
 
-    Replica(String origin, Optional<ServerSettings> settings) {
+    ReplicaClient(String origin, Optional<ServerSettings> settings) {
         server = settings.orElseThrow(() -> new UsageException(origin + " opens no port, so its daemon cannot be"
                 + " asked; add \"server\": {\"listen\": \"127.0.0.1:9090\"} and restart the daemon"));
         if (server.port() == 0) {
@@ -109,13 +109,13 @@ final class Replica {
                 throw new CommandException(
                         url + ": " + body.path("error").path("message").asText());
             }
-            throw new CommandException(stranger(response));
+            throw new CommandException(notOurDaemon(response));
         } catch (JsonProcessingException e) {
-            throw new CommandException(stranger(response), e);
+            throw new CommandException(notOurDaemon(response), e);
         }
     }
 
-    private String stranger(Response response) {
+    private String notOurDaemon(Response response) {
         return "what listens at " + url + " is not this daemon (it answered HTTP " + response.code()
                 + "); check server.listen";
     }

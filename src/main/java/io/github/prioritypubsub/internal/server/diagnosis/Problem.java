@@ -3,7 +3,7 @@ package io.github.prioritypubsub.internal.server.diagnosis;
 import java.util.Locale;
 
 /** What can be wrong with a queue. Of several that apply, the first is the one reported. */
-public enum Trouble {
+public enum Problem {
     STOPPING(Severity.WARNING),
     PAUSED(Severity.WARNING),
     BROKER_ERROR(Severity.CRITICAL),
@@ -28,7 +28,7 @@ public enum Trouble {
 
     private final Severity severity;
 
-    Trouble(Severity severity) {
+    Problem(Severity severity) {
         this.severity = severity;
     }
 
