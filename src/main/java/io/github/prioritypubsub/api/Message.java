@@ -80,7 +80,7 @@ public final class Message {
         return attributeTypes;
     }
 
-    /** What only some brokers tell: {@code sender_id} and {@code first_received_at} (SQS), {@code subscription}. */
+    /** The broker's own fields, which differ by broker, such as {@code content_type}, or {@code sender_id} on SQS. */
     public Map<String, String> metadata() {
         return metadata;
     }

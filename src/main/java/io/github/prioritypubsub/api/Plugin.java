@@ -12,7 +12,7 @@ public interface Plugin<T> {
 
     /**
      * Makes one from the section's {@code config} object, given as strings, numbers, booleans, lists and maps. A result
-     * that is {@link AutoCloseable} is closed at shutdown.
+     * that is {@link AutoCloseable} is closed at shutdown, or once a reload has replaced it and its jobs have ended.
      *
      * @throws IllegalArgumentException if the settings are wrong; its message is shown as a config error
      */

@@ -5,7 +5,8 @@ package io.github.prioritypubsub.api;
 public interface Processor {
     /**
      * Blocks until the work has ended; the lease is renewed meanwhile. Throwing counts as {@link Outcome.Retry}. The
-     * thread is interrupted when {@code drain_timeout} runs out, and the message then returns to its queue.
+     * thread is interrupted when the job is preempted or {@code drain_timeout} runs out, and the message then returns
+     * to its queue.
      */
     Outcome process(Message message) throws Exception;
 

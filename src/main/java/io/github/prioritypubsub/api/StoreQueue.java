@@ -67,7 +67,7 @@ public final class StoreQueue {
                         leases.stream()
                                 .map(lease -> Settlement.ack(lease.token()))
                                 .toList()));
-        // A lease that ran out first left its message in the queue.
+        // Leave out any message whose lease ran out before the ack, since it is still in the queue.
         return IntStream.range(0, leases.size())
                 .filter(acked::get)
                 .mapToObj(i -> leases.get(i).message().toMessage(name))

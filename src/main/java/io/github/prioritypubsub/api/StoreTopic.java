@@ -66,7 +66,10 @@ public final class StoreTopic {
                 .toList();
     }
 
-    /** Looks first, since creating stops all other writes, and looks again, since replicas start together. */
+    /**
+     * Checks first, because creating blocks all other writes. Checks again if the name is taken, because another
+     * process may have created the same thing meanwhile.
+     */
     private static void ensure(BooleanSupplier exists, Runnable create) {
         try {
             try {

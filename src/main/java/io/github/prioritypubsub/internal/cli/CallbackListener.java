@@ -29,7 +29,10 @@ final class CallbackListener {
         return clients.shared(Server.class, settings, () -> Server.start(settings, List.of(new CallbackRoutes())));
     }
 
-    /** {@code public_url} leads to the daemon. Only its host is of use, and only where every address is listened on. */
+    /**
+     * The origin of this listener. {@code public_url} has the daemon's port, so only its host is borrowed, and only if
+     * this listener is bound to every address.
+     */
     private static String directOrigin(ServerSettings configured, Server server) {
         String publicUrl = configured.publicUrl();
         if (publicUrl == null || !configured.everyAddress()) {

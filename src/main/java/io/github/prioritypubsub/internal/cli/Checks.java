@@ -153,7 +153,7 @@ final class Checks {
         }
     }
 
-    /** Whether nothing assures it a turn while higher queues have work. */
+    /** Whether higher queues can keep this one waiting without end. */
     private static boolean mayStarve(QueueConfig queue, Config config) {
         return config.poller().type().equals(PollerConfig.SIMPLE)
                 && config.queues().indexOf(queue) > 0

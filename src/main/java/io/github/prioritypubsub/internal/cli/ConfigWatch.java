@@ -25,7 +25,10 @@ final class ConfigWatch {
         seen = reported;
     }
 
-    /** True once for each change, at the second look that finds it: half of a YAML file can be a valid config. */
+    /**
+     * True once for each change, after two looks have found the same bytes. A half-written YAML file can be a valid
+     * config, so one look is not enough.
+     */
     boolean settledOnChange() {
         Optional<ByteBuffer> before = seen;
         seen = look();

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param watched whether {@code err} is a terminal
  */
 record Console(InputStream in, PrintStream out, PrintStream err, boolean watched) {
-    /** Java sees a terminal only when both input and output are one, so the launcher tells about standard error. */
+    /** The launcher says whether standard error is a terminal, since Java can tell that only of input and output. */
     static Console system() {
         return new Console(
                 System.in,

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
-/** The options that only the daemon takes, and the run that they shape. */
+/** Runs the daemon, with the options that only it takes. */
 final class DaemonOptions {
     private static final Duration IDLE_CHECK = Duration.ofMillis(100);
 
@@ -50,7 +50,7 @@ final class DaemonOptions {
     }
 
     private Daemon start(Path file, Map<String, String> environment, Clients clients, ScheduledExecutorService chores) {
-        // It looks first, so that it cannot miss a change that comes while the daemon starts.
+        // Made before the config is loaded, so that a change during start-up is not missed.
         ConfigWatch changes = watch ? new ConfigWatch(file) : null;
         Config config = Config.load(file, environment);
         Duration idleLimit = exitAfter;
@@ -74,7 +74,7 @@ final class DaemonOptions {
         }
         if (idleLimit != null) {
             repeat(chores, IDLE_CHECK, () -> {
-                // A busy daemon is idle for zero, which must not meet a limit of zero.
+                // Strictly greater: a busy daemon reports an idle time of zero, and the limit may be zero too.
                 if (daemon.idleFor().compareTo(idleLimit) > 0 && !daemon.stopping()) {
                     LoggerFactory.getLogger(DaemonOptions.class).info("The queues are empty, so the daemon exits");
                     daemon.stop();

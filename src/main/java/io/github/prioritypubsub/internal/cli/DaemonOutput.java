@@ -31,7 +31,7 @@ final class DaemonOutput implements AutoCloseable {
         return new Console(plain.in(), System.out, System.err, plain.watched());
     }
 
-    /** A warning is kept, since that of a deleted message is its only trace. */
+    /** Warnings are the last lines to be dropped, because one may be the only trace of a deleted message. */
     void log(String line, boolean warning) {
         err.add(line.getBytes(UTF_8), warning);
     }

@@ -17,7 +17,7 @@ final class DeliveryLog implements Observer {
     private final Logger log = (Logger) LoggerFactory.getLogger(DeliveryLog.class);
 
     DeliveryLog() {
-        // These lines were asked for by name, whatever --log-level says.
+        // The user asked for these lines, so --log-level does not hide them.
         log.setLevel(Level.INFO);
     }
 

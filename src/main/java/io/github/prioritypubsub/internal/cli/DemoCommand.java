@@ -33,7 +33,7 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         if (spec.commandLine().getParseResult().originalArgs().stream()
                 .noneMatch(arg -> arg.startsWith("--log-level"))) {
-            // The demo tells its own story, which the daemon's log would repeat.
+            // The demo prints what happens, and the daemon's log would repeat it.
             ((Logger) LoggerFactory.getLogger("io.github.prioritypubsub")).setLevel(Level.ERROR);
         }
         try (Demo demo = new Demo(command(System.getProperty("java.class.path")), main.console()::print)) {
@@ -43,7 +43,10 @@ final class DemoCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /** What its user types. The launcher runs the jar from {@code target} in a checkout, and otherwise from {@code lib}. */
+    /**
+     * The command that the demo's hints show. The launcher runs the jar from {@code target} in a checkout, and
+     * otherwise from {@code lib}.
+     */
     static String command(String classPath) {
         Path jar = Path.of(classPath.split(File.pathSeparator, 2)[0]);
         return jar.endsWith("target/priority-pubsub.jar") ? "scripts/priority-pubsub" : "priority-pubsub";

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** Publishes a file's lines in batches, and knows how far it got. */
 final class LineBatches {
-    /** Every publisher that knows a {@code max_length} checks a batch of these sizes as one. */
+    /** Up to these sizes, a publisher that enforces a {@code max_length} takes or refuses a batch whole. */
     private static final int MOST = 500;
 
     private static final int MOST_BYTES = 4 << 20;
@@ -24,7 +24,7 @@ final class LineBatches {
 
     private record Line(Outgoing message, long number) {}
 
-    /** Lines that are {@code keyed} have keys made from their numbers, so the input must be sent again whole. */
+    /** If {@code keyed}, each line's idempotency key holds its line number, so a retry must send the whole input. */
     LineBatches(Sender sender, ProgressLine progress, boolean keyed) {
         this.keyed = keyed;
         this.sender = sender;
@@ -57,7 +57,7 @@ final class LineBatches {
         return new CommandException(problem + ". " + confirmed + "; to go on, " + cure, cause);
     }
 
-    /** Halves a batch that does not fit, since one over the queue's {@code max_length} never would. */
+    /** Halves a batch that is refused for lack of room, so that the queue is filled up to its {@code max_length}. */
     private void publish(List<Line> batch) {
         try {
             published += sender.send(batch.stream().map(Line::message).toList()).size();

@@ -13,9 +13,15 @@ import java.util.logging.LogManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sets up Logback in code: parsing XML would slow every start, and a file in the jar would bind embedding programs. */
+/**
+ * Sets up Logback in code. Parsing XML would slow every start, and a config file in the jar would also apply to
+ * programs that embed the daemon.
+ */
 public final class Logging {
-    /** They log URLs, headers and bodies, and a stack trace for each retry. Their failures reach us as exceptions. */
+    /**
+     * Libraries that are silenced, because they log URLs, headers, bodies and a stack trace for each retry. Their
+     * failures reach us as exceptions.
+     */
     private static final List<String> LIBRARIES = List.of(
             "software.amazon",
             "org.apache",

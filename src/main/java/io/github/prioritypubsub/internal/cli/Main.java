@@ -160,7 +160,7 @@ public final class Main implements Callable<Integer> {
         return config;
     }
 
-    /** Found by the {@code server} section alone, so that a daemon can be asked while the rest of its file is bad. */
+    /** Reads only the {@code server} section, so that a daemon can be asked while the rest of its file is bad. */
     ReplicaClient replica() {
         return new ReplicaClient(options.configFile().toString(), Config.loadServer(options.configFile(), environment));
     }

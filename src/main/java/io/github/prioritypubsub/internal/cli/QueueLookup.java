@@ -29,7 +29,7 @@ final class QueueLookup {
         return labels.isEmpty() ? config.addresses() : chosen;
     }
 
-    /** Refuses a queue in memory, of which a command would get an empty one of its own and lose what it wrote there. */
+    /** Refuses a queue in a {@code memory:} store. A command would open its own empty store, and lose what it wrote. */
     static QueueAddress reachable(Config config, QueueAddress address) {
         if (address.type().equals(BuiltinBroker.TYPE) && config.store() instanceof StoreUrl.Memory) {
             throw new BrokerException(

@@ -14,9 +14,9 @@ import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /**
- * A stream whose writers never wait for its reader. Ordinary text that finds the buffer full is dropped and counted.
- * Text that must be kept has twice the buffer, and beyond that is charged to the memory budget. So a slow reader slows
- * the receives that cause such text, and loses none of it. Once the reader has stalled, that excess is dropped too.
+ * A stream whose writers never wait for its reader. Ordinary text is dropped and counted when the buffer is full. Text
+ * that must be kept may fill twice the buffer, and beyond that is charged to the memory budget, which slows receives
+ * until the reader catches up. If the reader stalls, the text beyond twice the buffer is dropped too.
  */
 final class QueuedOutput extends OutputStream {
     static final int BUFFER = 1 << 20;
@@ -140,7 +140,10 @@ final class QueuedOutput extends OutputStream {
         notifyAll();
     }
 
-    /** The writer is blocked then, and with the budget full nothing may be logged that would notice. */
+    /**
+     * Frees the memory budget when the reader stalls. It needs its own thread: the writer is blocked, and with the
+     * budget full there may be no further call to {@link #add}.
+     */
     private synchronized void shedWhenStalled() throws InterruptedException {
         while (true) {
             while (held > 2L * BUFFER && queue.size() > 1 && stalled()) {

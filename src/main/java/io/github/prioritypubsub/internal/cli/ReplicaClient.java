@@ -20,7 +20,7 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 
-/** The running daemon that listens where a config says. */
+/** Calls the HTTP API of the running daemon that listens where a config says. */
 final class ReplicaClient {
     private static final long LONGEST_REPLY = 32 << 20;
     private static final ObjectMapper MAPPER = new ObjectMapper()

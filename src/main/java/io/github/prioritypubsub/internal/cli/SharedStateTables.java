@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The part of {@code status} that all replicas share: the schedules, and who is live. */
+/** Prints the part of {@code status} that all replicas share: the schedules and the live replicas. */
 final class SharedStateTables {
     private SharedStateTables() {}
 

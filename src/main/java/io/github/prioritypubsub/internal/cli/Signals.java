@@ -11,7 +11,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
-/** Hears SIGHUP, and drains on SIGTERM and SIGINT. A shutdown hook would not do: it exits 143, and hears no second signal. */
+/**
+ * Handles SIGHUP, and drains on SIGTERM and SIGINT. A shutdown hook cannot do this: the JVM would exit with 143, and a
+ * second signal would go unnoticed.
+ */
 final class Signals {
     private Signals() {}
 

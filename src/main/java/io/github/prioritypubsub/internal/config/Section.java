@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One JSON object of a config. Keys match in any letter case, and {@code null} counts as absent. The keys asked for are
- * the valid ones, so a reader asks for all of its keys every time. A section may lie {@linkplain Value#over over} a
- * base, which supplies the keys that it lacks.
+ * One JSON object of a config. Keys match in any letter case, and {@code null} counts as absent. Any key that its
+ * reader does not ask for is refused as unknown, so a reader must ask for all of its keys every time. A section may lie
+ * {@linkplain Value#over over} a base, which supplies the keys that it lacks.
  */
 public final class Section {
     private final JsonNode node;
@@ -123,7 +123,7 @@ public final class Section {
         return effective;
     }
 
-    /** Happens by itself after a reader returns. One calls it earlier where a mistyped key would mislead a check. */
+    /** Runs by itself after a reader returns. Call it earlier if a mistyped key would cause a misleading error. */
     public void refuseUnknownKeys() {
         refuseKeysOtherThan(asked);
         if (base != null) {

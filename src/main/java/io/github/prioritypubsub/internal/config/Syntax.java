@@ -31,7 +31,7 @@ final class Syntax {
         return key;
     }
 
-    /** A parser's message quotes the source, which may be a secret, so it only selects one of the {@code problems}. */
+    /** Picks our own text for a parser's message. The message is never shown, because it quotes the file's secrets. */
     static String choose(String message, List<Map.Entry<String, String>> problems, String otherwise) {
         return problems.stream()
                 .filter(known -> message.contains(known.getKey()))

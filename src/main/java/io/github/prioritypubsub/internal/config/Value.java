@@ -259,7 +259,7 @@ public final class Value {
         }
     }
 
-    /** The text as it is now, where no file may be empty. */
+    /** The text with its references read afresh. An empty file is an error here. */
     String followedText() {
         return expanded("text", References::readFilledFile);
     }

@@ -54,7 +54,7 @@ final class YamlDocument {
     private final YamlTokens tokens;
     private final Map<String, JsonNode> anchored = new HashMap<>();
 
-    /** Of the file, and of what its aliases have stood for so far. */
+    /** The size of the file, plus that of the aliases expanded so far. */
     private long size;
 
     private YamlDocument(YamlTokens tokens, int size) {
@@ -66,7 +66,7 @@ final class YamlDocument {
         try (YamlTokens tokens = YamlTokens.of(bytes)) {
             return new YamlDocument(tokens, bytes.length).document();
         } catch (JsonProcessingException e) {
-            // A no-break space is no syntax, so the fault that it causes shows somewhere else.
+            // YAML takes a no-break space for text, so the parser reports the fault at some other place.
             boolean pasted = new String(bytes, UTF_8).indexOf('\u00A0') >= 0;
             ConfigException fault = explained(e);
             throw pasted
@@ -89,7 +89,7 @@ final class YamlDocument {
         return root;
     }
 
-    /** Passes over empty ones, as a {@code ---} at the end of a file makes. */
+    /** Skips empty documents, such as the one that a {@code ---} at the end of a file starts. */
     private boolean nextDocument() throws IOException {
         JsonToken token = tokens.nextToken();
         while (token == JsonToken.VALUE_NULL) {
@@ -180,7 +180,10 @@ final class YamlDocument {
         return value;
     }
 
-    /** Holds an alias to the limits as if it were written out, since a few lines of them can stand for gigabytes. */
+    /**
+     * Counts an alias against the limits as if it were written out, since a few lines of aliases can expand to
+     * gigabytes.
+     */
     private void count(JsonNode value, int depth) {
         size += 1 + value.asText().length();
         value.fieldNames().forEachRemaining(key -> size += key.length());
@@ -201,7 +204,7 @@ final class YamlDocument {
         Throwable cause = e.getCause();
         if (cause instanceof MarkedYAMLException marked) {
             String message = marked.getContext() + " " + marked.getProblem();
-            // These are noticed only lines later.
+            // The parser notices these faults some lines later, so point at where the key or the text began.
             boolean unfinished = message.contains("simple key") || message.contains("quoted scalar");
             Mark at = unfinished ? marked.getContextMark() : marked.getProblemMark();
             return Syntax.fault(

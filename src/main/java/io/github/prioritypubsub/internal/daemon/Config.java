@@ -110,7 +110,7 @@ public record Config(
                 settings);
     }
 
-    /** Whether its daemon joins the replicas that share the store. Any other opens the store only on request. */
+    /** Whether the daemon sends heartbeats to the store. If not, it opens the store only when a request needs it. */
     public boolean usesStore() {
         return namesStore
                 || addresses().values().stream()

@@ -13,9 +13,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Settings that are each valid, but work against each other. Defaults alone never do. */
+/** Finds settings that are each valid, but work against each other. The defaults have no such conflict. */
 public final class Conflicts {
-    /** The default timeout is just under this many times the default drain_timeout. */
+    /** How far a timeout must exceed drain_timeout to draw a warning. The defaults stay just under this ratio. */
     private static final int FAR_ABOVE = 5;
 
     private static final int MOST_NAMED = 5;
@@ -28,7 +28,7 @@ public final class Conflicts {
         engine = config.poller().engine();
     }
 
-    /** One line for each, which names all the queues that have it. */
+    /** One warning for each conflict, which names all the queues that have it. */
     public static List<String> in(Config config) {
         Conflicts conflicts = new Conflicts(config);
         Map<String, List<String>> labelsByWarning = new LinkedHashMap<>();
@@ -102,7 +102,7 @@ public final class Conflicts {
                         + " is not full starts late; lower batch.wait");
     }
 
-    /** Only a timeout that was raised says that jobs are long. */
+    /** Jobs count as long only if their timeout was raised above the default. */
     private Optional<String> lateBehindLongJobs(int position) {
         Duration startWithin = queues.get(position).policy().precedence().startWithin();
         if (startWithin == null) {

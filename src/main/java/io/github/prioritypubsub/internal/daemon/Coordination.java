@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The heartbeat and the schedules. Both begin with the first config that uses the store, so others never open it. */
+/**
+ * Runs the heartbeat and the schedules. Both start with the first config that uses the store, so a daemon without one
+ * never opens it.
+ */
 final class Coordination implements DaemonPart {
     private static final Logger LOG = LoggerFactory.getLogger(Coordination.class);
 
@@ -81,7 +84,7 @@ final class Coordination implements DaemonPart {
         joined().ifPresent(parts -> parts.ticker().stop());
     }
 
-    /** The heartbeat ends last, because it is what keeps a claim on a tick. */
+    /** The heartbeat ends last, because other replicas take over this one's ticks once it stops. */
     @Override
     public void close() {
         joined().ifPresent(parts -> {

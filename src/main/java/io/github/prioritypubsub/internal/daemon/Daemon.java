@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A config at work: the engine on its queues, the server, and the {@link DaemonParts} beside them. */
+/** A running daemon: the engine, the server, and the {@link DaemonParts} beside them. */
 public final class Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
 
@@ -48,7 +48,7 @@ public final class Daemon {
         parts = DaemonParts.of(config, clients, this::engine, reloader);
     }
 
-    /** One that refuses every reload. */
+    /** Starts a daemon that refuses every reload. */
     public static Daemon start(Config config, Clients clients) {
         Supplier<Config> none = () -> {
             throw new ConfigException(

@@ -9,14 +9,14 @@ import java.util.List;
 /** Something that runs beside the engine for as long as the daemon does. {@link DaemonParts} lists them all. */
 interface DaemonPart extends AutoCloseable {
     /**
-     * Takes up a config: the first before the server listens, and each later one once the engine has it. By then a
-     * reload cannot be undone, so this must neither fail nor wait for a broker.
+     * Applies a config: the first before the server listens, and each later one after the engine has it. A reload
+     * cannot be undone by then, so this must neither fail nor wait for a broker.
      *
-     * @param clients good until a little after the next call, so whatever is made with them must be made anew then
+     * @param clients closed soon after the next call, which must therefore replace whatever was made with them
      */
     default void follow(Config config, Clients clients) {}
 
-    /** Asked once, after the first {@link #follow}. A route that only some configs use is always among them. */
+    /** Called once, after the first {@link #follow}. It must include routes that only a later config may need. */
     default List<Router.Routes> routes() {
         return List.of();
     }

@@ -13,7 +13,8 @@ final class DaemonParts {
     private DaemonParts() {}
 
     /**
-     * @param first of which only {@code store}, {@code server} and whether there are queues hold past a reload
+     * @param first the first config; a reload can change all of it but {@code store}, {@code server} and whether there
+     *     are queues
      * @param clients open until the daemon has stopped
      * @param engine empty for a queue server, and until the engine has started
      */

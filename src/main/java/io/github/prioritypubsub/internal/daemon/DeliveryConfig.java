@@ -57,7 +57,7 @@ public record DeliveryConfig(
         };
     }
 
-    /** A delay that is left out gives way to the one that is written, so that neither alone is a contradiction. */
+    /** The default of one delay is adjusted to fit the other, so that setting only one is never an error. */
     private static RetryPolicy retry(Section section) {
         RetryPolicy usual = RetryPolicy.DEFAULT;
         Duration cap = section.optional("max_delay").map(Value::duration).orElse(Durations.LONGEST);

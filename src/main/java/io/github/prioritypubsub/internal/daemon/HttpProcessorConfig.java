@@ -42,7 +42,10 @@ record HttpProcessorConfig(HttpSettings settings) implements ProcessorConfig {
         return settings.async().isPresent();
     }
 
-    /** All that a probe's answer depends on. Paths on one server go down together, unless each has its own check. */
+    /**
+     * The key for {@link Subscriber.Sharing#health}: all that a probe's answer depends on. Paths on one server share
+     * it, unless they have different health checks.
+     */
     private Object health() {
         HttpUrl url = settings.url();
         Object check = settings.healthUrl() == null ? "connect" : List.of(settings.healthUrl(), settings.headers());

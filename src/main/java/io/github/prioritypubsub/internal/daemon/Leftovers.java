@@ -10,7 +10,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
-/** Closes what reloads have replaced. A plug-in's close may block, so it has a thread, which the first reload starts. */
+/**
+ * Closes the clients that reloads have replaced. A plug-in's close may block, so this is done on a separate thread,
+ * which starts at the first reload.
+ */
 final class Leftovers implements AutoCloseable {
     /** How long a request may go on with a broker that the config no longer names. */
     private static final Duration REQUEST_GRACE = Duration.ofSeconds(30);
@@ -29,7 +32,7 @@ final class Leftovers implements AutoCloseable {
         closer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
-    /** Called after each reload, with the scope that the routes used until then. */
+    /** Called after each reload, with the scope that the {@link DaemonPart}s used until then. */
     void replaced(Clients partsScope) {
         var unused = closer.schedule(partsScope::close, REQUEST_GRACE.toMillis(), TimeUnit.MILLISECONDS);
         if (!sweeping.getAndSet(true)) {

@@ -97,7 +97,10 @@ final class Lineups {
         return scopes.size() > sources.size();
     }
 
-    /** A built-in poller of the same type stays, and so remembers whose turn it is. Plug-ins stay through their scope. */
+    /**
+     * Keeps a built-in poller whose type is unchanged, so that it remembers whose turn it is. A plug-in with unchanged
+     * settings is kept by {@link Clients}.
+     */
     private Poller pollerOf(PollerConfig wanted, Clients scope) {
         return running != null && wanted.builtIn() && running.config().is(wanted.type())
                 ? running.poller()

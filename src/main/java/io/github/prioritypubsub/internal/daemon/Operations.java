@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** The routes that operators and their probes call, and what the other routes report to. */
+/** Status, health and metrics. The other routes report their traffic to it. */
 final class Operations implements DaemonPart {
     private final Activity activity = new Activity();
     private final Metrics metrics;

@@ -21,7 +21,7 @@ public record PollerConfig(String type, boolean builtIn, ComponentFactory<Poller
         Optional<Integer> topLevel = root.optional("poll_concurrency").map(value -> value.integer(1, MAX_CONCURRENCY));
         return root.orEmpty("poller").object(section -> {
             Plugins<Poller> plugins = Plugins.of(Poller.Factory.class, section);
-            // A plug-in may have had the name deadline before there was such a poller, and keeps it.
+            // A plug-in named deadline may be older than the built-in poller, so it wins.
             boolean taken = plugins.namesAfter().stream().map(Spelling::fold).anyMatch(DEADLINE::equals);
             String type = section.type(
                     SIMPLE,

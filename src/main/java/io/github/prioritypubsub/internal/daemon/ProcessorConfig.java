@@ -13,12 +13,12 @@ public interface ProcessorConfig {
 
     Subscriber create(Clients clients, boolean hasDeadLetterTarget);
 
-    /** Whether the subscriber takes this daemon for Dapr's sidecar. */
+    /** Whether the subscriber expects Dapr's sidecar. */
     default boolean speaksDapr() {
         return false;
     }
 
-    /** Whether the subscriber takes this daemon for Beanstalk's. */
+    /** Whether the subscriber expects Elastic Beanstalk's sqsd. */
     default boolean speaksSqsd() {
         return false;
     }

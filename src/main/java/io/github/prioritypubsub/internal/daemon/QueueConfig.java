@@ -35,7 +35,7 @@ public record QueueConfig(
                 .or(() -> keeper().map(keeper -> keeper.deadLetters(clients)));
     }
 
-    /** The same, or failing that those in the target of its broker's own rule. May ask the broker. */
+    /** Like {@link #deadLetters}, but falls back on the target of the broker's own redrive rule. May ask the broker. */
     public Optional<DeadLetters> findDeadLetters(Clients clients) {
         return deadLetters(clients).or(() -> TargetDeadLetters.movedByBroker(label, address, clients));
     }
@@ -44,7 +44,7 @@ public record QueueConfig(
         return new QueueConfig(label, address, policy, delivery.orProcessor(processor), deadLetter, overflow);
     }
 
-    /** Made anew for each reload, around a {@code source} that may be running. {@code config} has the other queues. */
+    /** Called again for each reload, with a {@code source} that may be open already. */
     Pipeline pipeline(Config config, Source source, Clients clients) {
         ProcessorConfig processor = delivery.processor()
                 .orElseThrow(() -> new ConfigException("the key \"processor\" is missing, so the queue "

@@ -95,7 +95,7 @@ final class QueueList {
         }
     }
 
-    /** Settings that could never take effect would give false comfort. */
+    /** Refuses settings that could never take effect, since their author would rely on them. */
     private void refuseKeysWithoutEffect(PollerConfig poller) {
         if (entries.isEmpty()) {
             return;
@@ -114,7 +114,7 @@ final class QueueList {
         }
     }
 
-    /** Written labels come first, then names for as long as they are free, then names with a number. */
+    /** A queue gets its {@code label} if it has one, else its name if that is free, else its name with a number. */
     private void assignLabels() {
         Set<String> taken = new HashSet<>();
         for (QueueEntry entry : entries) {
@@ -154,7 +154,10 @@ final class QueueList {
                 TenantsConfig.overflow(entry, entries, this::label));
     }
 
-    /** Letters must be written in the format that a listed queue is read in, and must not replace its stored settings. */
+    /**
+     * Uses the settings of the queue's own entry where the target is also a listed queue. Letters must be written in
+     * the format that the queue is read in, and must not replace its stored settings.
+     */
     private QueueAddress asListed(QueueEntry origin, QueueAddress target) {
         QueueEntry listed = byLocation.get(target.location());
         return listed != null && (origin.deadLetterByName() || target.type().equals(BuiltinBroker.TYPE))

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Compares what a scan has seen with the broker's own count, which also covers the messages that it does not hand out. */
 final class Census {
-    /** A later time than this from now is a producer's mistake, and not a difference of clocks. */
+    /** A timestamp further in the future than this is a producer's mistake rather than clock skew, and is ignored. */
     private static final Duration CLOCK_SLACK = Duration.ofMinutes(1);
 
     private final QueueAdmin admin;
@@ -46,7 +46,7 @@ final class Census {
                         stored.publishedAt().stream(),
                         Stream.ofNullable(DeadLetter.fromNotes(stored).at()))
                 .anyMatch(time -> time.isAfter(began) && time.isBefore(plausible));
-        // RabbitMQ gives a message no time of arrival, but hands messages out in that order.
+        // RabbitMQ has no arrival time, but delivers in order: once the first count is reached, the rest are new.
         return !timedLater && !(removed > 0 && isComplete() && !countsLeased());
     }
 

@@ -102,7 +102,7 @@ final class HeldLeases implements AutoCloseable {
             settle("renew", source::renew, Result.LOST::equals);
         }
 
-        /** A second try is for those that the first left undecided. */
+        /** Tries twice, since a release may fail for some entries only. */
         synchronized void release() {
             for (int tries = 0; tries < 2; tries++) {
                 settle(

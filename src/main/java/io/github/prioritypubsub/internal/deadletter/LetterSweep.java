@@ -142,7 +142,7 @@ final class LetterSweep implements LetterVisitor {
         return oneForEachId && !filter.ids().isEmpty() ? Math.min(limit - count, unmatchedIds.size()) : limit - count;
     }
 
-    /** A letter that is chosen by its key leaves a plain id for the next letter that has it. */
+    /** A key is matched before a plain id, so that the id is still free for the next letter that has it. */
     private boolean matchId(StoredLetter stored) {
         List<String> names = new ArrayList<>(idsByKey.getOrDefault(stored.key(), List.of()));
         if (filter.ids().contains(stored.letter().sourceId())) {

@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
 /**
  * A letter in a listing.
  *
- * @param id the id that its message had. If it had none, or another letter in the listing has it too, {@code ~KEY} follows.
- * @param key that of its {@link StoredLetter}, and from the second of several that are alike, a number such as {@code -2}
+ * @param id the id that its message had. If it had none, or another letter in the listing has it too, {@code ~KEY}
+ *     follows.
+ * @param key the key of its {@link StoredLetter}. Identical letters after the first get a suffix such as {@code -2}.
  */
 public record ListedLetter(String id, String key, DeadLetter letter) {
     private static final Pattern WITH_KEY = Pattern.compile("(?s)(?:.*~)?([0-9a-f]{16})(?:-\\d+)?");

@@ -31,7 +31,7 @@ import java.util.concurrent.locks.LockSupport;
 final class QueueScan implements AutoCloseable {
     private static final Duration WAIT = Duration.ofSeconds(1);
 
-    /** Where no count tells that all were seen, only a long silence does. A Pub/Sub pull can take seconds. */
+    /** How long the broker must be silent to end a scan that has no count to go by. A Pub/Sub pull can take seconds. */
     private static final Duration SILENCE = Duration.ofSeconds(5);
 
     /** How long to wait for messages that a count promises. SQS may answer with nothing despite a backlog. */
@@ -62,7 +62,7 @@ final class QueueScan implements AutoCloseable {
     /** The time spent in receives since one last brought the scan nearer to its end. */
     private Duration withoutProgress = Duration.ZERO;
 
-    /** A message, on loan until the next one is asked for. */
+    /** A message that is valid only until the next one is asked for. */
     record Scanned(String key, Message message, HeldLeases.Hold hold) {}
 
     /** {@code source} is open, and has {@code limits}. */
@@ -150,7 +150,7 @@ final class QueueScan implements AutoCloseable {
     /** Returns whether the scan came nearer to its end. */
     private boolean receive() {
         ScanRoom room = visitor.room().emptied();
-        // Few are leased for a few letters, but the batches grow while those are not found.
+        // Leases no more than are wanted, but grows the batch as more messages are passed over.
         int max = (int) Math.min(largestBatch, Math.max(visitor.wanted(), held));
         List<Delivery> batch =
                 source.receive(new ReceiveRequest(max, census.hasCount() ? WAIT : SILENCE, room, new Cancellation()));
@@ -186,7 +186,10 @@ final class QueueScan implements AutoCloseable {
         return predates;
     }
 
-    /** A message comes again if its lease lapsed, and then with a higher count than one that is merely alike. */
+    /**
+     * Whether the message was seen before and its lease lapsed. It then has a higher receive count, which sets it apart
+     * from a second message with the same content.
+     */
     private boolean isRepeat(String key, int receiveCount) {
         Integer before = receiveCountByKey.put(key, receiveCount);
         return before != null && (receiveCount == 0 || receiveCount > before);

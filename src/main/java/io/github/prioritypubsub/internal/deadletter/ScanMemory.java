@@ -57,7 +57,7 @@ final class ScanMemory implements ScanRoom, AutoCloseable {
         charge.set(batch + kept);
     }
 
-    /** Up to half of the budget, which has room for the largest letter that can be read. */
+    /** Keeps at most half of the budget, which is still room for the largest letter that can be read. */
     @Override
     public synchronized boolean keep(long bytes) {
         if (bytes <= 0) {

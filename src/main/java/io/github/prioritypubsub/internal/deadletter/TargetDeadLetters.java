@@ -116,7 +116,7 @@ public final class TargetDeadLetters implements DeadLetters {
         }
     }
 
-    /** An id that the next scan would not find is not shown. */
+    /** Leaves out an invented id, because the next scan would not find the letter by it. */
     private static DeadLetter letterOf(Message stored, ScanRules rules) {
         return DeadLetter.fromNotes(stored, rules.madeUpId().test(stored.id()) ? "" : stored.id());
     }
@@ -141,7 +141,7 @@ public final class TargetDeadLetters implements DeadLetters {
         });
     }
 
-    /** Adds the risk that any broker's own limit on receives brings. */
+    /** Adds a release risk if the target has a receive limit, since each look would use up one receive. */
     private static ScanRules rules(ScanRules given, Limits.Receives receives) {
         boolean limited = receives.limit() != Limits.Receives.UNLIMITED && receives.limit() != Limits.Receives.UNKNOWN;
         if (given.releaseRisk() != null || !limited || !receives.spentByRelease()) {

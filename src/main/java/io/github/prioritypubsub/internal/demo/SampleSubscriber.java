@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Stands for the user's application: it takes a moment over each message, and dislikes two of them. */
+/** Stands in for the user's application. It takes a moment over each message, and fails two of them. */
 final class SampleSubscriber implements AutoCloseable {
     static final String FAILS_ONCE = "charge-card";
     static final String INVALID = "invalid-order";

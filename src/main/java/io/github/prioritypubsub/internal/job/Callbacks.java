@@ -39,7 +39,7 @@ public final class Callbacks {
         }
     }
 
-    /** Hears any number of heartbeats and at most one other report, on the caller's thread. */
+    /** Called on the reporting thread, for any number of heartbeats and at most one other report. */
     public interface Listener {
         void hear(CallbackKind report, String reason);
     }
@@ -57,7 +57,7 @@ public final class Callbacks {
         return token;
     }
 
-    /** Takes a job away from its application. Returns false if it has ended already, or a callback is ending it. */
+    /** Stops taking callbacks for a job. Returns false if it has ended already, or a callback is ending it. */
     public synchronized boolean withdraw(String token) {
         return waiting.remove(token) != null;
     }
@@ -66,7 +66,7 @@ public final class Callbacks {
         return waiting.containsKey(token);
     }
 
-    /** Returns whether the report was taken, now or before. If not, the job is not the caller's, and nothing changes. */
+    /** Returns whether the report was accepted, now or earlier. If not, the job is unknown or has ended otherwise. */
     public boolean report(String token, CallbackKind report, String reason) {
         Listener listener;
         synchronized (this) {

@@ -7,12 +7,12 @@ import java.util.Map;
 /**
  * How a job ended.
  *
- * @param outcome that of every message but the exceptions
+ * @param outcome the outcome of every message that is not among the {@code exceptions}
  * @param status the reply's HTTP status, or {@link #NO_STATUS}
  * @param replyStart the start of a failing reply's body, or empty. It goes into a dead letter, and never into the log.
  * @param connectionLost whether the subscriber took the request and then dropped the connection, as when it crashes
- * @param fatalByProtocol whether a fatal outcome follows from the protocol's rule for the status alone. Nobody chose it
- *     for this message, and a bad deploy brings it on every one.
+ * @param fatalByProtocol whether the outcome is fatal only because the protocol says so for this status. A bad deploy
+ *     can cause that for every message.
  * @param exceptions the messages of a batch that have an outcome of their own, by their place in it
  */
 public record JobResult(
@@ -56,12 +56,17 @@ public record JobResult(
         return exceptions.isEmpty() ? this : new JobResult(outcomeOf(place), status, replyStart, connectionLost);
     }
 
-    /** What a job of {@code size} messages says of its subscriber. A reply that lists them all as failed is a failure. */
+    /**
+     * The result by which the subscriber's health is judged. A batch in which every message failed counts as a failure.
+     */
     public JobResult overall(int size) {
         return outcome instanceof Outcome.Done && exceptions.size() == size ? at(0) : this;
     }
 
-    /** The result of the whole job, where this is that of the rest after the {@code unsent} places were left out. */
+    /**
+     * Adds the outcomes of messages that were left out of the request, and shifts the others back to their places in
+     * the whole job.
+     */
     public JobResult withUnsent(Map<Integer, Outcome> unsent) {
         if (unsent.isEmpty()) {
             return this;

@@ -31,7 +31,9 @@ public record Subscriber(
         }
     }
 
-    /** A processor in this process. It cannot be probed: after an outage, a held message is the test. */
+    /**
+     * A processor in this process. It cannot be probed, so after an outage the next message shows whether it is back.
+     */
     public static Subscriber of(String name, Processor processor) {
         return new Subscriber(
                 name,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class CarriedMetadata {
     private static final String CARRIER = "priority_pubsub_carried";
 
-    /** Has what the first has no room for. Where values are short, only this one is lost. */
+    /** Holds the fields that do not fit in {@link #CARRIER}. A broker that limits a value's size loses only these. */
     private static final String OVERFLOW = CARRIER + "_more";
 
     /** Pub/Sub's limit on a value. */
@@ -33,8 +33,8 @@ public final class CarriedMetadata {
     private static final String GROUP = "group";
 
     /**
-     * These describe one delivery, or are a sender whom the broker vouches for. They are neither carried nor believed,
-     * since any producer can write the attribute.
+     * Keys that describe one delivery, or name a sender that the broker has verified. They are not written, and are
+     * ignored on reading, since any producer can forge the attribute.
      */
     private static final Set<String> NOT_CARRIED = Set.of(
             "sequence_number",
@@ -46,7 +46,7 @@ public final class CarriedMetadata {
             "sender_id",
             "user_id");
 
-    /** How a copy was sent, which says nothing of the message that it copies. */
+    /** Keys that describe how the copy was sent, and so are dropped when the original is restored. */
     private static final Set<String> OF_THE_COPY =
             Set.of("subject", "exchange", "routing_key", "message_deduplication_id", "timestamp", "delivery_mode");
 
@@ -90,7 +90,7 @@ public final class CarriedMetadata {
         return message.toBuilder().metadata(metadata).build();
     }
 
-    /** A received message as its subscriber should see it. Its group stays, being one that its queue keeps in order. */
+    /** A received message as its subscriber should see it. It keeps the group that its present queue orders it by. */
     public static Message restore(Message stored) {
         Map<String, String> attributes = stored.attributes();
         return attributes.containsKey(CARRIER) || attributes.containsKey(OVERFLOW)
@@ -100,7 +100,7 @@ public final class CarriedMetadata {
                 : stored;
     }
 
-    /** The message of which {@code stored} is known to be a copy, in the group that it first had. */
+    /** The original of a message that is known to be a copy, with its original group. */
     static Message restoreCopy(Message stored) {
         Map<String, String> attributes = new HashMap<>(stored.attributes());
         Map<String, String> fields = new HashMap<>();

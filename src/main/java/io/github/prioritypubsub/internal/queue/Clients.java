@@ -80,7 +80,7 @@ public final class Clients implements AutoCloseable {
         slots = outermost.slots;
     }
 
-    /** The same clients, for a user that may end before the others do. Closing it closes those that no other holds. */
+    /** A view of the same clients that can be closed by itself. Closing it closes those that no other scope holds. */
     public Clients scope() {
         return new Clients(outermost);
     }

@@ -74,7 +74,7 @@ public record DeadLetter(
                         .orElse(null));
     }
 
-    /** A message that was a dead letter before still has the notes of that time. */
+    /** Removes the notes that a message has from an earlier time as a dead letter. */
     static Message withoutNotes(Message message) {
         Map<String, String> own = new HashMap<>(message.attributes());
         own.keySet().removeAll(NOTES);

@@ -22,7 +22,10 @@ public final class IdempotencyKeys {
         return key;
     }
 
-    /** The key of one of several messages that were sent under {@code key}. Its space sets it apart from users' keys. */
+    /**
+     * The key for one message of a batch that was sent under {@code key}. It holds a space, so it cannot equal a user's
+     * key.
+     */
     public static @Nullable String ofPart(@Nullable String key, long position) {
         return key == null ? null : key + " " + position;
     }

@@ -45,7 +45,7 @@ public final class LeaseKeeper<T> {
     /** Hands each lease that is still kept to {@code release}, oldest first, and keeps no more. */
     public synchronized void stop(Consumer<T> release) {
         try {
-            // Those further back are renewed meanwhile.
+            // One at a time, so that the rest are still renewed while a release blocks.
             for (T lease : List.copyOf(renewals.keySet())) {
                 end(lease);
                 release.accept(lease);

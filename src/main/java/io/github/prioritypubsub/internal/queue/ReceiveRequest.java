@@ -7,11 +7,10 @@ import java.time.Duration;
  *
  * @param max the most messages
  * @param longPoll about how long to wait for the first
- * @param unwanted cancelled when the queue is being shut down. A source ends the receive early only where that hides
- *     no message for long.
- * @param passingOver run, on the receiving thread, each time the source has put off or dropped a batch of messages that
- *     were not due or had expired, and goes on. Ready ones may be behind them, so until then the receive's silence did
- *     not mean that the queue is empty.
+ * @param unwanted cancelled when the queue is being shut down. A source ends the receive early only where that hides no
+ *     message for long.
+ * @param passingOver run on the receiving thread each time the source skips a batch of messages that are expired or not
+ *     yet due. Ready messages may be behind them, so the wait so far does not show that the queue is empty.
  */
 public record ReceiveRequest(
         int max,

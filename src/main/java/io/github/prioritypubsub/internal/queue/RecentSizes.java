@@ -3,8 +3,8 @@ package io.github.prioritypubsub.internal.queue;
 import java.util.List;
 
 /**
- * Sizes the receives from a broker that takes no byte limit by the messages that came last. A reply that must wait for
- * room waits with its leases running, so it is better not asked for.
+ * Chooses how many messages to ask of a broker that takes no byte limit, from the sizes of recent ones. A reply that
+ * does not fit in memory would have to wait while its leases run.
  */
 public final class RecentSizes {
     /** A reply up to this size needs no room. It is no larger than the buffers of its connection. */

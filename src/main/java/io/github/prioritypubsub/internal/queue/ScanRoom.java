@@ -5,7 +5,7 @@ public interface ScanRoom extends ReceiveRoom {
     /** Records the size of the batch in hand, in place of the last batch and of what was reserved since. */
     void holdBatch(long bytes);
 
-    /** This room, ready for the next batch. */
+    /** Frees the room of the last batch, and returns this. */
     default ScanRoom emptied() {
         holdBatch(0);
         return this;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param releaseRisk why such a release could make the broker drop a message, and what to change; null if it cannot.
  *     With a risk, every look and every action on some of the letters is refused with this text. A redrive or purge
  *     that takes every message as it comes goes ahead, since it releases none.
- * @param madeUpId whether an id is one that the source made up for want of one, and so may differ on the next receive
+ * @param madeUpId whether the source invented an id because the message had none. It may differ on the next receive.
  * @param receiptsKeepBodies whether a receipt holds its message's body in memory
  */
 public record ScanRules(@Nullable String releaseRisk, Predicate<String> madeUpId, boolean receiptsKeepBodies) {

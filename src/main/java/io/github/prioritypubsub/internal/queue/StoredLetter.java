@@ -14,7 +14,8 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 
 /**
- * A dead letter in its place. Each action works during the visit only, and returns false if another reader came first.
+ * A dead letter that a scan has found. Each action works only during the visit, and returns false if another reader
+ * took the letter first.
  *
  * @param key the same in every scan, and shared only by letters that are alike in every byte. An id would not do, since
  *     a producer may repeat one or give none.

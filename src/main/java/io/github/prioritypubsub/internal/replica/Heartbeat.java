@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One call to the store a second, which shows this replica as live and reads the roll. */
+/** Calls the store once a second, to show this replica as live and to read the live replicas and shared pauses. */
 public final class Heartbeat implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
@@ -74,7 +74,7 @@ public final class Heartbeat implements AutoCloseable {
         return beat != null && System.nanoTime() - beat.sentAt() < Roster.LAPSE.toNanos() / 2;
     }
 
-    /** Returns once the store has it and this replica obeys it. The lock keeps an earlier beat from undoing that. */
+    /** Returns once the pause is stored and applied here. The lock keeps a beat with older data from undoing it. */
     public synchronized void setPaused(String queue, boolean paused) {
         pauses.read(roster.setPaused(queue, paused).paused());
     }
@@ -94,7 +94,7 @@ public final class Heartbeat implements AutoCloseable {
 
     private synchronized void beat() {
         try {
-            // A store on a full disk can still be read, and its queues must be drained.
+            // Read before the first write: on a full disk the write fails, and the queues must still be drained.
             if (!pauses.everRead()) {
                 pauses.read(roster.read().paused());
             }

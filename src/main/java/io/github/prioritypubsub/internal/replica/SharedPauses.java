@@ -9,8 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the engine which queues are paused everywhere. Until the store has said, no queue starts. If it cannot say,
- * queues on other brokers go on, since an outage of the store must not stop urgent work that does not need it.
+ * Tells the engine which queues are paused everywhere. No queue starts until the store has been read once. If that read
+ * fails, queues on other brokers start anyway, so that a store outage cannot stop work that does not need the store.
  */
 public final class SharedPauses {
     public static final String NO_STORE =

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param watchingSince when this replica first saw the bookmark with this timetable; null if that is now
  * @param claims whether it is ready to publish. If not, it gives up any claim that it has.
- * @param defers whether it leaves the ticks from before {@code watchingSince} to a replica that was there for them
+ * @param defers whether it leaves ticks from before {@code watchingSince} to a replica that was already watching then
  */
 record BookmarkVisit(
         Timetable timetable,
@@ -24,10 +24,15 @@ record BookmarkVisit(
         boolean defers)
         implements Bookmarks.Revision {
 
-    /** Long enough that the ticks which wait behind a dead replica's claim are still published one by one. */
+    /**
+     * A tick this late counts as missed. It is longer than a dead replica's claim lasts, so ticks that waited behind
+     * such a claim are still published one by one.
+     */
     private static final Duration MISSED_AFTER = Duration.ofSeconds(30);
 
-    /** A clock that goes back by more was wrong, and the ticks that it passed must not be waited out. */
+    /**
+     * A bookmark further in the future than this was written under a wrong clock, and is reset rather than waited for.
+     */
     private static final Duration LONGEST_STEP_BACK = Duration.ofHours(1);
 
     /** {@code failure} is null if the broker confirmed it. */

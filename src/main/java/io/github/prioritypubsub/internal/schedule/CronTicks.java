@@ -79,7 +79,7 @@ final class CronTicks {
         while (!tick.isAfter(after)) {
             wall = nextWallTime(wall);
             ZoneOffsetTransition change = rules.getTransition(wall);
-            // Within a change, this is the offset before it.
+            // For a time that the clocks repeat, getOffset gives the offset before the change.
             tick = change != null && change.isGap() ? change.getInstant() : wall.toInstant(rules.getOffset(wall));
         }
         return tick;

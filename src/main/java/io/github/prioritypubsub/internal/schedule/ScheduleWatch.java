@@ -23,7 +23,10 @@ final class ScheduleWatch {
     /** A clock may be set, or a host suspended, during a long wait. */
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
-    /** After a pending tick, time enough for a replica that has watched for longer to claim the next. */
+    /**
+     * How long this replica holds back after a pending tick, so that one which has watched for longer can claim the
+     * next.
+     */
     private static final Duration DEFERENCE = LOOK_AGAIN.multipliedBy(3);
 
     private final String replica;
@@ -78,7 +81,10 @@ final class ScheduleWatch {
         return retired && !mayHoldClaim;
     }
 
-    /** Call it before {@link #visitAt}. If the clock was set back, what was planned by it would be too far off. */
+    /**
+     * Call it before {@link #visitAt}. It forgets the planned times if the clock was set back, as they would be too far
+     * off.
+     */
     void keepTime(Instant now) {
         if (now.plus(LONGEST_WAIT).isBefore(lastTime)) {
             watchingSince = null;

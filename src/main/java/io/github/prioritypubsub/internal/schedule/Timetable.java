@@ -70,7 +70,10 @@ public final class Timetable {
         return next.apply(after);
     }
 
-    /** The last tick up to {@code until}, given an earlier or equal one. It halves the span, which may hold millions. */
+    /**
+     * The last tick up to {@code until}, given an earlier or equal one. A binary search, since there may be millions
+     * between.
+     */
     Instant latest(Instant tick, Instant until) {
         Instant found = tick;
         long noneAfter = until.getEpochSecond();

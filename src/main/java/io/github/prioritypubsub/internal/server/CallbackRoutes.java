@@ -34,7 +34,7 @@ public final class CallbackRoutes implements Router.Routes {
         context.status(204);
     }
 
-    /** Outside the memory budget, which waiting jobs may fill, and only their callbacks would free. */
+    /** Not charged to the memory budget: waiting jobs may have filled it, and only their callbacks can free it. */
     private static String reason(Context context) throws IOException {
         InputStream body = context.req().getInputStream();
         byte[] start = body.readNBytes(LONGEST_REASON);

@@ -55,7 +55,7 @@ final class Caller {
         boolean present = !hasGone();
         answered = true;
         if (pipelined) {
-            // Looking consumed the start of its next request, which a client repeats when the connection closes.
+            // The check consumed the start of the client's next request. Closing makes the client send that again.
             context.header("Connection", "close");
         }
         return present;

@@ -4,11 +4,11 @@ import io.javalin.http.Handler;
 import io.javalin.http.NotFoundResponse;
 import java.util.function.BooleanSupplier;
 
-/** The routes of a sidecar that Dapr's SDKs wait for before an application starts. They tell nothing. */
+/** The sidecar routes that Dapr's SDKs wait for before an application starts. Their answers are empty. */
 public final class DaprRoutes implements Router.Routes {
     private final BooleanSupplier wanted;
 
-    /** They are not found unless {@code wanted} at that moment, which a reload can change. */
+    /** The routes answer 404 while {@code wanted} is false, which a reload can change. */
     public DaprRoutes(BooleanSupplier wanted) {
         this.wanted = wanted;
     }

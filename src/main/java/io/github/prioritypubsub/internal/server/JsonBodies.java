@@ -61,7 +61,10 @@ public final class JsonBodies {
         }
     }
 
-    /** The same, for a value that is charged to its request. A small one is not watched, and never refused. */
+    /**
+     * Like {@link #stream}, for a value that is charged to its request. A small one needs no {@link Transfer}, so it is
+     * never refused.
+     */
     public static boolean streamCharged(Context context, Object value) {
         return RequestMemory.of(context).isSmall() ? write(context, value) : stream(context, value);
     }

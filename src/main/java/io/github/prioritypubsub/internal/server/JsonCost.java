@@ -1,6 +1,6 @@
 package io.github.prioritypubsub.internal.server;
 
-/** Tells from a JSON text what parsing it will take, before any of that is taken. */
+/** Estimates the memory that parsing a JSON text will take, without parsing it. */
 final class JsonCost {
     /** A node of the tree, its key, and their place in a map. */
     private static final int PER_VALUE = 160;

@@ -27,7 +27,7 @@ public final class LongPolls {
     /** About what a waiting request holds. */
     private static final int BYTES_PER_POLL = 16 << 10;
 
-    /** So many wait without a charge, and so whatever else fills the budget. */
+    /** This many receives may wait without a charge to the memory budget, and so even when it is full. */
     private static final int UNCHARGED = 128;
 
     static final int MOST_BY_HEAP = (int) Math.min(50_000, Runtime.getRuntime().maxMemory() / (40 << 10));
@@ -52,7 +52,7 @@ public final class LongPolls {
     public LongPolls(TopicTraffic traffic, boolean besideEngine) {
         this.traffic = traffic;
         long byMemory = besideEngine ? UNCHARGED + MemoryBudget.PROCESS.capacity() / 4 / BYTES_PER_POLL : MOST_BY_HEAP;
-        // Receives get a 503 while health checks are still accepted.
+        // Leaves some connections free, so that health checks get through while receives are refused.
         int byConnections = Server.MAX_CONNECTIONS - Math.min(1000, Server.MAX_CONNECTIONS / 4);
         mostWaiting = Math.min(byMemory, Math.min(MOST_BY_HEAP, byConnections));
     }

@@ -109,7 +109,7 @@ public final class RequestMemory implements ReceiveRoom, ClaimRoom {
         }
     }
 
-    /** A claim can still ask after its request was cancelled and answered. */
+    /** Frees the memory again if the request has ended, since the store may still ask for room after a cancel. */
     private synchronized boolean taken(long bytes, boolean granted) {
         if (ended) {
             end();

@@ -57,7 +57,7 @@ public final class Router {
 
     public void get(String path, Handler handler) {
         guarded(HandlerType.GET, path, handler);
-        // Javalin would answer 200 unasked, and the handler must not run: BlockQueue's GET leases messages.
+        // Javalin answers HEAD with 200 by default. The GET handler must not run for it: BlockQueue's leases messages.
         routes.head(path, context -> {
             guard.admit(context);
             throw new MethodNotAllowedResponse();

@@ -48,7 +48,7 @@ final class Transfer implements AutoCloseable {
         if (ended) {
             return;
         }
-        // With less than half free the engine may begin no receive, and so never be seen to wait.
+        // The engine may start no receive with less than half free, so contended() alone would miss that it is held up.
         boolean scarce = server.budget.free() < server.budget.capacity() / 2;
         if (server.budget.contended() || (scarce && moved() - movedBefore < SLOW)) {
             endPoint.close();

@@ -91,7 +91,7 @@ final class OtlpTracing implements Tracing, AutoCloseable {
                 failure -> end(span, ErrorType.of(failure)));
     }
 
-    /** Each message of a batch has a span in its own trace. That of an async job lasts until its callback. */
+    /** Each message of a batch gets a span in its own trace. An async job's span lasts until its callback. */
     @Override
     public JobRunner processing(String queue, String broker, JobRunner runner) {
         return (messages, cancellation) -> {

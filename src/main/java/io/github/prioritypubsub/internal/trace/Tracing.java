@@ -20,7 +20,7 @@ public interface Tracing {
         return isAsked(System.getenv()) ? OtlpTracing.shared(clients) : OFF;
     }
 
-    /** An endpoint or an exporter turns it on. The SDK's own default, to export to localhost, would not do. */
+    /** Tracing is on only if an endpoint or an exporter is set. The SDK alone would export to localhost by default. */
     static boolean isAsked(Map<String, String> environment) {
         UnaryOperator<String> value = name -> environment.getOrDefault(name, "").strip();
         String exporter = value.apply("OTEL_TRACES_EXPORTER");

@@ -52,7 +52,7 @@ public final class SnsEnvelope implements Transformer {
         } catch (IOException notJson) {
             return message;
         }
-        // Only now, when the parser has let go of its own copy of the body.
+        // Built after the parser is closed, so that its copy of the body can be freed first.
         return message.toBuilder()
                 .body(notification.body.toByteArray())
                 .attributes(notification.attributes)
@@ -61,7 +61,7 @@ public final class SnsEnvelope implements Transformer {
                 .build();
     }
 
-    /** What an envelope holds, over what its message came with. */
+    /** The contents of an envelope, laid over the attributes and metadata of the message that carried it. */
     private static final class Notification {
         final Map<String, String> attributes;
         final Map<String, String> types;

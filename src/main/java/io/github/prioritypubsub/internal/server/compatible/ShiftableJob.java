@@ -55,7 +55,7 @@ record ShiftableJob(
                 message.failedAt());
     }
 
-    /** With the fields that its code sends, and the two that its README promises. */
+    /** Has the fields that Shiftable Queue's code sends, and the two that its README promises. */
     Map<String, @Nullable Object> json() {
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
         json.put("ID", id);

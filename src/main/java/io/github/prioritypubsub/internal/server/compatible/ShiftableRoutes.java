@@ -33,7 +33,7 @@ public final class ShiftableRoutes implements Router.Routes {
     private static final int LISTED_PER_STATE = 5000;
     private static final int BYTES_PER_JOB = 256;
 
-    /** It answers every mistake with 500. It has no limits, so those keep their statuses. */
+    /** Shiftable Queue answers every mistake with 500. It has no limits of its own, so our 413 and 503 stay. */
     private static final Router.ErrorShape ERRORS = (failure, context) -> JsonBodies.reply(
             context,
             failure.status() == 413 || failure.status() == 503 ? failure.status() : 500,
@@ -42,7 +42,7 @@ public final class ShiftableRoutes implements Router.Routes {
     private final QueueDirectory queues;
     private final Publishes publishes;
 
-    /** Its code sends the first, and its README promises the second. */
+    /** Shiftable Queue's code sends {@code data}, and its README promises {@code message}. */
     record Left(Map<String, String> data, String message) {}
 
     public ShiftableRoutes(QueueDirectory queues, Publishes publishes) {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Diagnoses a replica's queues, and remembers just enough to do so steadily. Not safe for several threads. */
+/** Diagnoses a replica's queues, and keeps each one's last diagnosis to avoid flicker. Not safe for several threads. */
 public final class Diagnoses {
     private static final Diagnosis QUEUE_SERVER = new Verdict(
                     Problem.NONE,

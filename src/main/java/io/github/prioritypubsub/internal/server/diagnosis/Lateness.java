@@ -9,12 +9,15 @@ import java.util.Set;
 
 /** Judges whether one queue's work waits too long, and for what. {@code position} is its place in the config, from 0. */
 record Lateness(Evidence queue, int position, SlotHolders slots) {
-    /** Without {@code start_within}: the longest good wait behind lower queues' jobs, and for anything else. */
+    /**
+     * Without {@code start_within}, work is late after this long behind lower queues' jobs, or else after
+     * {@link #BY_DEFAULT}.
+     */
     private static final Duration BEHIND_LOWER = Duration.ofSeconds(2);
 
     private static final Duration BY_DEFAULT = Duration.ofSeconds(10);
 
-    /** What priority is meant to do to a lower queue. */
+    /** Reasons for which a lower queue is expected to wait, so that it is not late without a {@code start_within}. */
     private static final Set<Cause> ITS_TURN =
             Set.of(Cause.HIGHER_HAS_WORK, Cause.UNRANKED, Cause.SLOTS_RESERVED, Cause.SLOTS_BUSY, Cause.NONE);
 

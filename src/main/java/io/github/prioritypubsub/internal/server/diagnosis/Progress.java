@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a queue's jobs have gone of late. A time since something is null if it has never happened.
+ * How a queue's jobs have gone recently. A time since something is null if it has never happened.
  *
  * @param done successes in the last few seconds
  * @param failed failed attempts in the same seconds

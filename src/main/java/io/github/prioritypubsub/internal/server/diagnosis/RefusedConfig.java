@@ -3,11 +3,11 @@ package io.github.prioritypubsub.internal.server.diagnosis;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The one problem that is the replica's own, and no queue's: its file is not the config in force. */
+/** Reports a refused reload: the replica's file is not the config in force. */
 public final class RefusedConfig {
     private RefusedConfig() {}
 
-    /** It comes after the queues' problems, and before the news that they have none. */
+    /** Inserts it after the queues' problems, and before an all-clear. */
     public static List<Diagnosis> addTo(List<Diagnosis> summary, String error) {
         Diagnosis refused = new Diagnosis(
                 "config_refused",

@@ -51,7 +51,10 @@ final class SlotHolders {
                                 OVERDUE * queue.progress().usualJob().toMillis());
     }
 
-    /** Whether every slot is stalled. Another queue's first jobs prove nothing, as their length is not known. */
+    /**
+     * Whether every slot is stalled. Jobs of another queue that has never finished one do not count as stalled, since
+     * their usual length is unknown.
+     */
     boolean allStalled(Evidence waiter) {
         return !holders.isEmpty()
                 && holders.stream()

@@ -3,7 +3,9 @@ package io.github.prioritypubsub.internal.server.diagnosis;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one queue's diagnosis from flickering: a graver one shows at once, and any other after a calm. */
+/**
+ * Keeps one queue's diagnosis from flickering. A graver one shows at once, and a milder one only after {@link #CALM}.
+ */
 final class Steadiness {
     static final Duration CALM = Duration.ofSeconds(5);
 

@@ -30,7 +30,7 @@ public record Waiting(
         Duration atBroker = work.nextAtBroker();
         boolean told = false;
         if (count != null) {
-            // Added as of the count, so that a message that has been prefetched or released since counts once.
+            // Uses what was held at the time of the count, so that a message prefetched or released since counts once.
             total = Math.max(total, count.ready() + heldHere(count.lane()));
             if (count.sinceEmpty() != null) {
                 atBroker = shorter(atBroker, count.sinceEmpty());
@@ -45,7 +45,7 @@ public record Waiting(
         }
         Long backlog = count == null ? null : count.ready();
         Duration buffered = work.oldestBuffered();
-        // What is buffered came from the head of the queue, so a guess about the rest does not outrank it.
+        // Buffered messages came from the head of the queue, so only an age that the broker reported can exceed theirs.
         return more && (buffered == null || (told && atBroker.compareTo(buffered) > 0))
                 ? new Waiting(backlog, total, true, atBroker, !told)
                 : new Waiting(backlog, total, more, buffered, false);

@@ -94,7 +94,7 @@ public final class Metrics implements Router.Routes {
         if (histograms.isDrained(destination)) {
             return destination;
         }
-        // A name past the limit is refused rather than missing, and would be kept and printed on every bucket's line.
+        // An overlong name fails as refused, not as missing, but must not become a label either.
         boolean absent = errorType.equals("missing") || destination.length() > StoreLimits.MAX_NAME;
         return absent ? BoundedNames.OTHER : destinations.of(destination);
     }

@@ -80,7 +80,7 @@ final class ServedStoreQueue implements ServedQueue {
         return directory.workers().call(() -> messages().stats(name));
     }
 
-    /** Creates it if publishing and receiving may. Blocks. */
+    /** Finds it for a publish or a receive, and creates it if that is allowed. Blocks. */
     StoredQueue open() {
         Optional<StoredQueue> found = settingsStored ? find() : Optional.empty();
         if (found.isEmpty() && create != null) {
@@ -91,7 +91,7 @@ final class ServedStoreQueue implements ServedQueue {
         return found.orElseThrow(this::missing);
     }
 
-    /** For looking at it, which creates it only if the config names it. Blocks. */
+    /** The store, for a read of this queue. It creates the queue only if the config names it. Blocks. */
     private Store look() {
         if (configured) {
             open();

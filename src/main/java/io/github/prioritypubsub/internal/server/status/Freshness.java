@@ -2,7 +2,7 @@ package io.github.prioritypubsub.internal.server.status;
 
 import java.time.Duration;
 
-/** How often a reader may have a broker counted, and how old a count it still shows. */
+/** How often a broker is asked for its counts, and how old a count may be and still be shown. */
 enum Freshness {
     /** A person is looking. */
     LIVE(Duration.ofSeconds(2), Duration.ofSeconds(10), Duration.ofSeconds(10)),

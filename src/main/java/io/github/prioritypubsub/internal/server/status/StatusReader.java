@@ -69,7 +69,10 @@ public final class StatusReader {
         activity.retain(changed.keySet());
     }
 
-    /** With older counts than a person gets. Empty while the engine starts, and for a queue server. */
+    /**
+     * The status for metrics, whose broker counts are refreshed less often. Empty while the engine starts, and for a
+     * queue server.
+     */
     public Optional<Status> forScrape() {
         return views.isEmpty() ? Optional.empty() : read(Freshness.SCRAPE);
     }
@@ -93,7 +96,7 @@ public final class StatusReader {
             Optional.ofNullable(current.get(lane.name())).ifPresent(view -> view.refresh(lane, freshness));
         }
         current.values().forEach(BrokerView::await);
-        // The wait was for the brokers, so the engine is read again.
+        // Read the engine again, since its state has moved on during the wait for the brokers.
         return engine.get().map(now -> describe(now, freshness));
     }
 

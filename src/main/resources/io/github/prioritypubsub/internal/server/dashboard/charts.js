@@ -28,7 +28,7 @@ class Chart {
     };
     plot.addEventListener("pointermove", follow);
     plot.addEventListener("pointerdown", follow);
-    // A finger leaves as it lifts, which is when the legend can be read.
+    // Lifting a finger fires pointerleave, but only then can the legend be read.
     plot.addEventListener("pointerleave", ({ pointerType }) => {
       if (pointerType !== "touch") this.#point(null);
     });
@@ -137,7 +137,7 @@ class Chart {
   }
 }
 
-/** The next number whose half is round too. */
+/** Rounds up to a number whose half also makes a short axis label. */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * [1, 2, 3, 4, 6, 8, 10].find((step) => step * power >= value);

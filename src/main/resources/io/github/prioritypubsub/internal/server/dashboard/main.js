@@ -47,7 +47,7 @@ async function refresh() {
     askForToken();
     return;
   }
-  // A backlog costs broker calls, so a forgotten tab asks for nothing.
+  // Status costs broker calls, so a hidden tab stops asking for it.
   refreshTimer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);
   byId("token-form").hidden = true;
   byId("forget-token").hidden = !api.token.get();

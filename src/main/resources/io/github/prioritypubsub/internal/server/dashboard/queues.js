@@ -28,7 +28,7 @@ export class QueueTable {
   #pauseButtons = new WeakMap();
   #unfolded = false;
 
-  /** Rows stay once trouble has brought them out, so none vanishes under the pointer. */
+  /** Folded rows that a problem made visible. They stay, so that none vanishes under the pointer. */
   #broughtOut = new Set();
 
   /** `actions` has `setPaused(name, paused, everywhere)`, `openDeadLetters(name)` and `redraw()`. */
@@ -83,7 +83,7 @@ export class QueueTable {
     row.querySelector(".toggle-everywhere").hidden = !shared;
   }
 
-  /** The button moves with the end of the list, so the focus goes to where the reader goes on. */
+  /** The button moves with the end of the list, so focus the first new row, or scroll back to the button. */
   #toggleFold() {
     const folded = [...this.#rows.values()].filter((row) => row.hidden);
     this.#unfolded = !this.#unfolded;
@@ -225,7 +225,7 @@ function lastPoll({ state, last_good_poll_seconds: seconds }) {
     : `Last good poll ${ago(seconds)}`;
 }
 
-/** Rates forget within seconds what someone paged later still needs to know. */
+/** Totals since the start, because the rates cover only the last few seconds. */
 function losses({ counts }) {
   const parts = [
     counts.dead_lettered && `${number(counts.dead_lettered)} dead-lettered`,
