@@ -23,7 +23,19 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Holds the reference and the schema to the code, which lists a section's keys and words when it refuses one. */
 class ConfigReferenceTest {
     private static final JsonNode SCHEMA = Json.parse(Manual.read(Path.of("docs/config.schema.json")));
-    private static final String REFERENCE = Manual.read(Path.of("docs/configuration.md"));
+    private static final List<KeyRow> ROWS = Manual.files(".*\\.md").stream()
+            .flatMap(ConfigReferenceTest::keyRows)
+            .toList();
+
+    /** The sections that have a page of their own. Any other is a heading of configuration.md. */
+    private static final Map<String, String> OWN_PAGES = Map.of(
+            "aws_sqs", "sqs.md",
+            "gcp_pubsub", "pubsub.md",
+            "redis", "brokers.md",
+            "rabbitmq", "brokers.md",
+            "nats", "brokers.md",
+            "builtin", "store.md",
+            "store", "store.md");
 
     /** These are read only beside a plug-in's name. */
     private static final Set<String> PLUGIN_SECTIONS = Set.of("poller", "transformer");
@@ -41,15 +53,29 @@ class ConfigReferenceTest {
             "gcp_oidc", "'audience': 'a'",
             "aws_sigv4", "'service': 'a', 'region': 'b'");
 
+    /** A key in the first column of a table that is headed "Key". */
+    record KeyRow(String page, String heading, String key) {
+        boolean isIn(String section) {
+            return OWN_PAGES.containsKey(section)
+                    ? page.equals(OWN_PAGES.get(section))
+                    : page.equals("configuration.md") && heading.equals(section);
+        }
+    }
+
     /**
      * One object of a config.
      *
      * @param definition its name in the schema; empty for the top level
-     * @param headings the parts of the reference that list its keys
+     * @param sections the parts of the manual that define its keys
      */
-    record Place(String definition, String pointer, String broker, List<String> headings, String authType) {
-        Place(String definition, String pointer, String broker, List<String> headings) {
-            this(definition, pointer, broker, headings, "gcp_oidc");
+    record Place(String definition, String pointer, String broker, List<String> sections, String authType) {
+        Place(String definition, String pointer, String broker, List<String> sections) {
+            this(definition, pointer, broker, sections, "gcp_oidc");
+        }
+
+        Stream<KeyRow> rowsOf(String key) {
+            return ROWS.stream()
+                    .filter(row -> row.key().equals(key) && sections.stream().anyMatch(row::isIn));
         }
 
         ObjectNode config() {
@@ -101,40 +127,44 @@ class ConfigReferenceTest {
 
     static Stream<Place> places() {
         Stream<Place> sections = Stream.of("poller", "queues", "processor", "transformer", "retry", "store", "server")
-                .map(name -> new Place(name, "/" + name, "builtin", List.of("`" + name + "`")));
+                .map(name -> new Place(name, "/" + name, "builtin", List.of(name)));
         Stream<Place> queues = BROKERS.keySet().stream().sorted().flatMap(broker -> {
-            List<String> headings = List.of("Any queue", "`" + broker + "`");
+            List<String> ofQueue = List.of("Any queue", broker);
             return Stream.of(
-                    new Place("queue", "/queues/config/0", broker, headings),
-                    new Place("address", "/queues/config/0/dead_letter", broker, headings));
+                    new Place("queue", "/queues/config/0", broker, ofQueue),
+                    new Place("address", "/queues/config/0/dead_letter", broker, ofQueue));
         });
         Stream<Place> others = Stream.of(
                 new Place("", "", "builtin", List.of("Top level")),
-                new Place("limit", "/limits/mail", "builtin", List.of("`limits`")),
-                new Place("tenants", "/queues/config/0/tenants", "builtin", List.of("`tenants`")),
-                new Place("schedule", "/schedules/0", "builtin", List.of("`schedules`")),
-                new Place("http", "/processor/config", "builtin", List.of("`processor.config`")),
-                new Place("tls", "/processor/config/tls", "builtin", List.of("`processor.config.tls`")),
-                new Place("async", "/processor/config/async", "builtin", List.of("`processor.config.async`")),
-                new Place("batch", "/processor/config/batch", "builtin", List.of("`processor.config.batch`")));
+                new Place("limit", "/limits/mail", "builtin", List.of("limits")),
+                new Place("tenants", "/queues/config/0/tenants", "builtin", List.of("tenants")),
+                new Place("schedule", "/schedules/0", "builtin", List.of("schedules")),
+                new Place("http", "/processor/config", "builtin", List.of("processor.config")),
+                new Place("tls", "/processor/config/tls", "builtin", List.of("processor.config.tls")),
+                new Place("async", "/processor/config/async", "builtin", List.of("processor.config.async")),
+                new Place("batch", "/processor/config/batch", "builtin", List.of("processor.config.batch")));
         Stream<Place> auths = AUTH_TYPES.keySet().stream()
                 .sorted()
-                .map(type -> new Place(
-                        "auth", "/processor/config/auth", "builtin", List.of("`processor.config.auth`"), type));
+                .map(type ->
+                        new Place("auth", "/processor/config/auth", "builtin", List.of("processor.config.auth"), type));
         return Stream.of(sections, queues, others, auths).flatMap(places -> places);
     }
 
     @ParameterizedTest
     @MethodSource("places")
-    void theReferenceHasEveryKeyThatIsRead(Place place) {
-        assertThat(place.headings().stream().flatMap(ConfigReferenceTest::documentedKeys))
-                .containsAll(place.keys());
+    void theManualDefinesEachKeyOnce(Place place) {
+        for (String key : place.keys()) {
+            assertThat(place.rowsOf(key))
+                    .as("rows for %s in %s", key, place.sections())
+                    .hasSize(1);
+        }
     }
 
     @Test
-    void theReferenceHasNoOtherKey() {
-        assertThat(documentedKeys(""))
-                .isSubsetOf(places().flatMap(place -> place.keys().stream()).toList());
+    void theManualDefinesNoKeyAnywhereElse() {
+        assertThat(ROWS)
+                .isSubsetOf(places().flatMap(place -> place.keys().stream().flatMap(place::rowsOf))
+                        .toList());
     }
 
     @Test
@@ -230,11 +260,13 @@ class ConfigReferenceTest {
                 .toList();
     }
 
-    /** The first column of the key tables under the headings that hold {@code heading}. */
-    private static Stream<String> documentedKeys(String heading) {
-        return Stream.of(REFERENCE.split("\n#+ "))
-                .filter(part -> part.lines().findFirst().orElseThrow().contains(heading) && part.contains("| Key |"))
-                .flatMap(part -> Manual.find("(?m)^\\| (`[^|]*)", part).stream())
-                .flatMap(cell -> Manual.find("`([^`]+)`", cell).stream());
+    private static Stream<KeyRow> keyRows(Path page) {
+        return Stream.of(Manual.read(page).split("\n#+ ")).flatMap(part -> {
+            String heading = part.lines().findFirst().orElseThrow().replace("`", "");
+            return Manual.find("(?m)^\\| Key \\|.*((?:\n\\|.*)+)", part).stream()
+                    .flatMap(table -> Manual.find("(?m)^\\| ([^|]*)", table).stream())
+                    .flatMap(cell -> Manual.find("`([^`]+)`", cell).stream())
+                    .map(key -> new KeyRow(page.getFileName().toString(), heading, key));
+        });
     }
 }
