@@ -4,13 +4,13 @@ import io.github.prioritypubsub.api.Poller;
 import io.github.prioritypubsub.internal.engine.admission.Admission;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Notice;
-import io.github.prioritypubsub.internal.engine.step.Reason;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.poller.SparsePoller;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +34,7 @@ final class Dispatch {
     private final HeldMemory memory;
     private final Jobs jobs;
     private final Refills refills;
+    private final ToIntFunction<Lane> preemptible;
 
     /** The lanes that are awake and that no limit refuses, in config order. */
     private final List<Lane> admitted = new ArrayList<>();
@@ -57,6 +58,7 @@ final class Dispatch {
         this.jobs = jobs;
         this.refills = refills;
         sleepers = lanes.sleepers();
+        preemptible = jobs::preemptible;
     }
 
     void advance(Lineup lineup, Step step) {
@@ -68,7 +70,7 @@ final class Dispatch {
             again = serveOnce(lineup.poller(), step);
         } while (again);
         for (Lane lane : sleepers.awake()) {
-            if (lane.looksPastTenants(step.now())) {
+            if (lane.overflow().looksPastTenants(step.now())) {
                 refills.refill(lane, 0, prefetch, step);
             }
         }
@@ -92,18 +94,17 @@ final class Dispatch {
     /** Records for each sleeping lane the reason that the last step would have given it. */
     void explainSleepers() {
         Step reading = new Step(sleepers.steppedAt());
-        admission.countSlots(lanes.served(), Lane::limits, jobs::preemptible);
-        sleepers.inspect(lane -> {
-            if (lane.admit(reading)) {
-                Lane ahead = stoppedAt;
-                boolean behind = inConfigOrder && ahead != null && ahead.position() < lane.position();
-                lane.standing()
-                        .record(
-                                ahead != null && behind
-                                        ? reasonBehind(ahead, lane, reading)
-                                        : ownReason(lane, reading));
+        admission.countSlots(lanes.served(), Lane::limits, preemptible);
+        for (Lane lane : sleepers.asleep()) {
+            if (!lane.admit(reading)) {
+                continue;
             }
-        });
+            if (inConfigOrder && stoppedAt != null && stoppedAt.position() < lane.position()) {
+                lane.standing().recordBehind(stoppedAt, admission.slots(), reading.now());
+            } else {
+                lane.standing().recordOwn(admission.slots(), reading.now());
+            }
+        }
     }
 
     /** Returns whether to begin again, because a job started or lanes woke. */
@@ -125,7 +126,7 @@ final class Dispatch {
         admitted.clear();
         keptSlots = 0;
         stoppedAt = null;
-        admission.countSlots(sleepers.awake(), Lane::limits, jobs::preemptible);
+        admission.countSlots(sleepers.awake(), Lane::limits, preemptible);
         for (Lane lane : sleepers.awake()) {
             if (lane.admit(step)) {
                 admitted.add(lane);
@@ -169,6 +170,9 @@ final class Dispatch {
                 overdue.add(lane);
             }
         }
+        if (overdue.isEmpty()) {
+            return false;
+        }
         overdue.sort(Comparator.comparingLong(Lane::dueAt));
         for (Lane lane : overdue) {
             if (slots(lane) > 0) {
@@ -196,7 +200,7 @@ final class Dispatch {
                 refills.refill(lane, reach(lane), prefetch, step);
             }
             boolean noneFits = memory.fitting(lane) == 0;
-            int readyJobs = lane.readyJobs(slots(lane) > 0, noneFits, step);
+            int readyJobs = lane.readyWork().jobs(slots(lane) > 0, noneFits, step);
             if (readyJobs > 0 && slots(lane) > 0) {
                 jobs.start(lane, false, step);
                 return true;
@@ -206,10 +210,11 @@ final class Dispatch {
             if (starved) {
                 step.wakeAt(step.now() + MEMORY_CHECK);
             }
-            boolean lacksMemory = slots(lane) > 0 && hasWork && (starved || outOfMemory);
-            lane.standing().record(lacksMemory ? memory : ownReason(lane, step));
-            if (lacksMemory) {
+            if (slots(lane) > 0 && hasWork && (starved || outOfMemory)) {
+                lane.standing().record(memory);
                 memory.noticeShortage(lane, step);
+            } else {
+                lane.standing().recordOwn(admission.slots(), step.now());
             }
             if (hasWork && !starved) {
                 stoppedAt = lane;
@@ -254,7 +259,7 @@ final class Dispatch {
             if (checking) {
                 refills.refill(lane, reach(lane), prefetch, step);
             }
-            lane.standing().record(reasonBehind(ahead, lane, step));
+            lane.standing().recordBehind(ahead, admission.slots(), step.now());
             if (lane.position() < ahead.position() && jobs.canPreemptAny()) {
                 step.wakeAt(step.now() + RANKING_CHECK);
             }
@@ -278,22 +283,5 @@ final class Dispatch {
     /** The free slots that the lane may take, and those that it may get by preempting. */
     private int reach(Lane lane) {
         return slots(lane) + lane.allowance().reach() - lane.allowance().starts();
-    }
-
-    private Reason reasonBehind(Lane ahead, Lane lane, Step step) {
-        return ahead.standing().forThoseBehind().orElseGet(() -> ownReason(lane, step));
-    }
-
-    private Reason ownReason(Lane lane, Step step) {
-        if (admission.slots().free() == 0) {
-            return admission.slots();
-        }
-        if (lane.buffered() > 0) {
-            return Standing.MESSAGES_WAIT;
-        }
-        if (!lane.intake().quiet()) {
-            return Standing.RECEIVING;
-        }
-        return lane.ledger().waits().inBackoff(step.now()) > 0 ? Standing.IN_BACKOFF : Standing.WAITING;
     }
 }

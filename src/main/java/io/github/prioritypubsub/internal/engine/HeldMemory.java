@@ -46,13 +46,14 @@ final class HeldMemory implements Reason {
 
     /** How many more of the lane's usual messages fit. Sizes vary, so one may be asked for whenever half is free. */
     long fitting(Lane lane) {
-        return Math.max(free / usualCost(lane), free >= budget.capacity() / 2 ? 1 : 0);
+        return Math.max(free / lane.ledger().usualCost(), free >= budget.capacity() / 2 ? 1 : 0);
     }
 
     /** How many the lane may hold beyond its slots. Prefetch gets half of the budget at most. */
     long prefetchable(Lane lane) {
         long othersCost = bufferedCost - lane.ledger().cost(HeldMessage.Stage.BUFFERED);
-        return Math.max(0, Math.min(budget.capacity() / 2, MAX_PREFETCH_COST) - othersCost) / usualCost(lane);
+        return Math.max(0, Math.min(budget.capacity() / 2, MAX_PREFETCH_COST) - othersCost)
+                / lane.ledger().usualCost();
     }
 
     /** What one lane's unsettled messages may cost, so that a broker that refuses acks does not starve the others. */
@@ -86,9 +87,5 @@ final class HeldMemory implements Reason {
     public String words() {
         return "messages fill the memory budget of " + (budget.capacity() >> 20)
                 + " MiB, so fewer jobs run; give the daemon more memory to run more";
-    }
-
-    private static long usualCost(Lane lane) {
-        return Ledger.COPIES * lane.intake().messageBytes();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.prioritypubsub.internal.engine.admission.Permit;
 import io.github.prioritypubsub.internal.engine.ledger.HeldMessage;
 import io.github.prioritypubsub.internal.engine.ledger.Ledger;
+import io.github.prioritypubsub.internal.engine.ledger.Setbacks;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.Step;
@@ -72,19 +73,15 @@ final class Jobs {
                 nextId++, lane, pipeline, messages, permit, lane.limits().crashes());
         running.put(job.id(), job);
         lane.started(messages.size(), step.now());
-        if (pipeline.policy().preemptible()
-                && !owed
-                && messages.stream()
-                        .allMatch(held -> ledger.attempts().preemptions(held.message()) < MAX_PREEMPTIONS)) {
+        if (pipeline.policy().preemptible() && !owed && rarelyPreempted(job)) {
             preemptible.computeIfAbsent(lane.name(), key -> new TreeSet<>()).add(job.id());
         }
-        outbox.accept(new Command.Deliver(
-                job.id(),
-                pipeline,
-                messages.stream()
-                        .map(held -> new Command.Parcel(
-                                held.message(), held.delivery().defect()))
-                        .toList()));
+        Command.Parcel[] parcels = new Command.Parcel[messages.size()];
+        for (int i = 0; i < parcels.length; i++) {
+            parcels[i] = new Command.Parcel(
+                    messages.get(i).message(), messages.get(i).delivery().defect());
+        }
+        outbox.accept(new Command.Deliver(job.id(), pipeline, List.of(parcels)));
     }
 
     void accepted(long id, Step step) {
@@ -95,15 +92,13 @@ final class Jobs {
         }
     }
 
-    /** Cancels the async jobs that have just lost their leases, so that no callback settles a later attempt's message. */
-    void cancelLeaseless(Collection<Lane> lanes, Step step) {
-        if (lanes.stream().anyMatch(Lane::justLostLease)) {
-            for (Job job : running.values()) {
-                if (!job.pipeline().subscriber().shape().holdsThread()
-                        && job.messages().stream().anyMatch(HeldMessage::leaseLost)
-                        && !cancelled.contains(job.id())) {
-                    cancel(job, step);
-                }
+    /** Cancels the async jobs that have lost their leases, so that no callback settles a later attempt's message. */
+    void cancelLeaseless(Step step) {
+        for (Job job : running.values()) {
+            if (!job.pipeline().subscriber().shape().holdsThread()
+                    && job.messages().stream().anyMatch(HeldMessage::leaseLost)
+                    && !cancelled.contains(job.id())) {
+                cancel(job, step);
             }
         }
     }
@@ -125,7 +120,7 @@ final class Jobs {
         cancel(job, step);
         preemptedFor.put(job.id(), forLane);
         for (HeldMessage held : job.messages()) {
-            lane.ledger().attempts().preempted(held.message());
+            lane.ledger().setbacks().preempted(held.message());
             lane.tally().preempted();
             step.notice(
                     Notice.Event.PREEMPTED,
@@ -169,13 +164,17 @@ final class Jobs {
             return Optional.empty();
         }
         protect(job);
-        cancelledAt.remove(id);
-        Optional.ofNullable(preemptedFor.remove(id)).ifPresent(freedFor::add);
         boolean wasCancelled = cancelled.remove(id);
+        if (wasCancelled) {
+            cancelledAt.remove(id);
+            Optional.ofNullable(preemptedFor.remove(id)).ifPresent(freedFor::add);
+        }
         JobResult result = wasCancelled ? JobResult.CANCELLED : reported;
         JobResult overall = result.overall(job.messages().size());
         job.lane().limits().end(job.permit(), overall, step);
-        job.messages().forEach(held -> held.tenant().ended(step.now()));
+        for (HeldMessage held : job.messages()) {
+            held.tenant().ended(step.now());
+        }
         job.lane().tally().jobEnded(overall, step.now());
         outcomes.apply(job, result, step);
         return wasCancelled ? Optional.empty() : Optional.of(job);
@@ -188,7 +187,10 @@ final class Jobs {
 
     /** How many of the lane's slots a higher lane may count as free. */
     int preemptible(Lane lane) {
-        TreeSet<Long> ids = preemptible.isEmpty() ? null : preemptible.get(lane.name());
+        if (preemptible.isEmpty() && cancelledAt.isEmpty()) {
+            return 0;
+        }
+        TreeSet<Long> ids = preemptible.get(lane.name());
         int count = ids == null ? 0 : ids.size();
         for (long id : cancelledAt.keySet()) {
             count += requireNonNull(running.get(id)).lane().name().equals(lane.name()) ? 1 : 0;
@@ -213,6 +215,11 @@ final class Jobs {
     /** How many slots are about to come free. */
     int beingCancelled() {
         return cancelledAt.size();
+    }
+
+    private static boolean rarelyPreempted(Job job) {
+        Setbacks setbacks = job.lane().ledger().setbacks();
+        return job.messages().stream().allMatch(held -> setbacks.preemptions(held.message()) < MAX_PREEMPTIONS);
     }
 
     private void protect(Job job) {

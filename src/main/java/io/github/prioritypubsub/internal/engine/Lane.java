@@ -3,7 +3,6 @@ package io.github.prioritypubsub.internal.engine;
 import io.github.prioritypubsub.internal.engine.admission.Allowance;
 import io.github.prioritypubsub.internal.engine.admission.Crashes;
 import io.github.prioritypubsub.internal.engine.admission.LaneLimits;
-import io.github.prioritypubsub.internal.engine.intake.Demand;
 import io.github.prioritypubsub.internal.engine.intake.Intake;
 import io.github.prioritypubsub.internal.engine.intake.OpenReceive;
 import io.github.prioritypubsub.internal.engine.ledger.Arrival;
@@ -24,6 +23,7 @@ import io.github.prioritypubsub.internal.queue.Limits;
 import io.github.prioritypubsub.internal.queue.Result;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -40,21 +40,12 @@ final class Lane implements TimedQueue {
             new Limits.Leasing(Duration.ZERO, Duration.ZERO, Duration.ZERO),
             new Limits.Receives(Limits.Receives.UNKNOWN, false));
 
-    /** Receiving stops once this many messages wait for the broker, or four for each slot if that is more. */
-    private static final int MAX_SETTLING = 500;
-
-    /** Each costs a renewal for as long as the daemon runs. */
-    private static final int MAX_OVERSIZED = 1000;
-
     /** How long a message waits for a slot before another replica gets the chance. */
     private static final long MAX_HOLD = Nanos.millis(5000);
 
-    /** How long before its fill time ends a batch asks for shared permits, so as to have them by then. */
-    private static final long BID_AHEAD = Nanos.millis(500);
-
     /** In these states it gives back even the messages that it keeps for its tenants. */
     private static final Set<QueueState> HALTED =
-            Set.of(QueueState.PAUSED, QueueState.SUBSCRIBER_DOWN, QueueState.BREAKER_OPEN, QueueState.STORE_AWAY);
+            EnumSet.of(QueueState.PAUSED, QueueState.SUBSCRIBER_DOWN, QueueState.BREAKER_OPEN, QueueState.STORE_AWAY);
 
     private final int id;
     private final LaneLimits limits;
@@ -64,7 +55,8 @@ final class Lane implements TimedQueue {
     private final Tally tally = new Tally();
     private final Standing standing = new Standing(this);
     private final SuspectTurn suspectTurn = new SuspectTurn();
-    private final Overflow overflow = new Overflow();
+    private final Overflow overflow;
+    private final ReadyWork readyWork;
     private final Tenancy tenancy;
     private Pipeline pipeline;
     private int position;
@@ -75,13 +67,8 @@ final class Lane implements TimedQueue {
     private Allowance allowance = new Allowance(0, 0, Standing.STARTING);
     private long steppedAt;
     private long servedAt;
-    private long slotFreeSince = Nanos.NEVER;
     private long nextOfGroupDueBy;
     private boolean draining;
-    private boolean justLostLease;
-
-    /** Whether its shared limits were not told of the messages in hand, which therefore must not start. */
-    private boolean fillsWithoutPermits;
 
     Lane(
             int id,
@@ -99,6 +86,8 @@ final class Lane implements TimedQueue {
         this.memory = memory;
         this.outbox = outbox;
         ledger = new Ledger(pipeline.name(), UNOPENED, now);
+        overflow = new Overflow(this, outbox);
+        readyWork = new ReadyWork(this, memory);
         servedAt = now;
     }
 
@@ -119,7 +108,8 @@ final class Lane implements TimedQueue {
         }
     }
 
-    void advance(Step step) {
+    /** Does what is due, other than starts and receives. Returns whether a lease was found lost. */
+    boolean advance(Step step) {
         if (!draining && reachability.beginOpenIfDue(step)) {
             outbox.accept(new Command.Open(id, pipeline));
         }
@@ -131,11 +121,13 @@ final class Lane implements TimedQueue {
         if (!ledger.finished()) {
             advanceHeld(step);
         }
-        justLostLease = false;
+        boolean lostLease = false;
         for (LedgerEvent event : ledger.takeEvents()) {
             note(event, step);
+            lostLease |= event instanceof LedgerEvent.LeaseLost;
         }
         suspectTurn.advance(ledger, limits.crashes(), step);
+        return lostLease;
     }
 
     /** An empty queue is not waiting to be served, so the time towards its {@code max_wait} starts again. */
@@ -153,22 +145,6 @@ final class Lane implements TimedQueue {
                 && limits.idle();
     }
 
-    boolean draining() {
-        return draining;
-    }
-
-    private void advanceHeld(Step step) {
-        boolean halted = HALTED.contains(standing.reason().cause().state());
-        if (halted || pipeline.overflow() == null) {
-            ledger.releaseLongHeld(MAX_HOLD + fillTime(), halted, step);
-        } else if (!draining) {
-            overflow.advance(this, concurrency, outbox, step);
-        }
-        for (SettleCall call : ledger.advance(memory.tight(), step)) {
-            outbox.accept(new Command.Settle(id, pipeline, call));
-        }
-    }
-
     void opened(Limits found) {
         reachability.openSucceeded();
         broker = found;
@@ -184,19 +160,6 @@ final class Lane implements TimedQueue {
                     pipeline.policy().blocksOnError() ? "lower queues wait for it" : "it is skipped until it can";
             step.notice(
                     Notice.Event.QUEUE_FAILED, name(), "cannot be read, so " + effect + ": " + failure.getMessage());
-        }
-    }
-
-    void refill(Demand.Wanted wanted, Demand.Surroundings surroundings, Step step) {
-        if (reachability.opened() && reachability.mayTry(step) && !backedUp()) {
-            Demand demand = new Demand(wanted, holding(step.now()), surroundings);
-            for (OpenReceive receive : intake.refill(demand, concurrency, reachability.failing(), step)) {
-                outbox.accept(new Command.Receive(id, pipeline, receive));
-            }
-            if (goesRoundTenants() && wanted.prefetchCap() > 0 && wanted.fitting() > 0) {
-                intake.scout(() -> ledger.tenantsInHand(concurrency), step)
-                        .ifPresent(receive -> outbox.accept(new Command.Receive(id, pipeline, receive)));
-            }
         }
     }
 
@@ -235,22 +198,9 @@ final class Lane implements TimedQueue {
         ledger.answered(call, results, step.now());
     }
 
-    /** Whether its last {@link #advance} found a lease lost. */
-    boolean justLostLease() {
-        return justLostLease;
-    }
-
-    SuspectTurn suspectTurn() {
-        return suspectTurn;
-    }
-
-    Overflow overflow() {
-        return overflow;
-    }
-
     void started(int messages, long now) {
         tally.started(messages);
-        slotFreeSince = Nanos.NEVER;
+        readyWork.started();
         servedAt = now;
     }
 
@@ -274,72 +224,19 @@ final class Lane implements TimedQueue {
         return draining && ledger.finished() && intake.openReceives() == 0 && !reachability.opening();
     }
 
-    /** How many jobs it could start. A batch that is not full waits for its fill time, unless {@code noneFits}. */
-    int readyJobs(boolean hasSlot, boolean noneFits, Step step) {
-        if (batchSize() == 1 || ledger.ready() == 0) {
-            return ledger.ready();
-        }
-        if (fillsWithoutPermits) {
-            return 0;
-        }
-        slotFreeSince = hasSlot ? Math.min(slotFreeSince, step.now()) : Nanos.NEVER;
-        HeldMessage next = ledger.next().orElseThrow();
-        int full = fullBatches(next);
-        if (full > 0 || noneFits) {
-            return Math.max(1, full);
-        }
-        // The rest of a batch is received only for a free slot, so a few prefetched messages must not go ahead of it.
-        long fillingSince = hasSlot && intake.backlogSeen() ? Math.max(next.readyAt(), slotFreeSince) : next.readyAt();
-        return step.dueOrWakeAt(fillingSince + fillTime()) ? 1 : 0;
-    }
-
-    /** The messages in a full job. More than a shared rate lets start together would only wait, and be released. */
-    int batchSize() {
-        return Math.min(pipeline.subscriber().shape().maxMessages(), limits.largestBatch());
-    }
-
     /** Asks its limits what it may start, and returns whether it is to be ranked. Lack of a free slot is no refusal. */
     boolean admit(Step step) {
         ledger.checkTenantLimits(step);
-        showWork(step);
+        readyWork.showToSharedLimits(step);
         allowance = limits.allowance(step);
         Reason refusal = allowance.refusal();
         standing.record(refusal == null ? Standing.UNRANKED : refusal);
         return refusal == null;
     }
 
-    /** As of the last {@link #admit}. */
-    Allowance allowance() {
-        return allowance;
-    }
-
-    /** Tells its shared limits what it could start. Of a backlog it counts on as many again as it has been getting through. */
-    private void showWork(Step step) {
-        fillsWithoutPermits = false;
-        if (pipeline.policy().caps().shared().isEmpty()) {
-            return;
-        }
-        boolean backlog = (intake.backlogSeen() || ledger.waits().anyReleasedUntried())
-                && !reachability.failing()
-                && ledger.heldBack() == 0
-                && !stuck();
-        int expected = backlog ? Math.max(1, ledger.count(Stage.RUNNING) + intake.recentTurnover(step.now())) : 0;
-        // Permits that a batch holds while it fills are lost to every other queue and replica.
-        fillsWithoutPermits = !backlog && fillsForLong(step);
-        limits.hasWork(fillsWithoutPermits ? 0 : ledger.ready(), expected, batchSize());
-    }
-
-    /** How many messages it wants beyond its prefetch, in order to find the tenants behind a busy one. */
-    int lookAhead(long now) {
-        return overflow.lookAhead(this, concurrency, now);
-    }
-
-    /** Whether it must receive although it can start nothing, to move one tenant's excess and reach the others. */
-    boolean looksPastTenants(long now) {
-        QueueState state = standing.reason().cause().state();
-        return pipeline.overflow() != null
-                && (state == QueueState.NO_FREE_SLOT || state == QueueState.RATE_LIMITED)
-                && lookAhead(now) > 0;
+    /** Whether the broker had more when last seen. Another replica may have taken them since. */
+    boolean moreAtBroker() {
+        return intake.backlogSeen() || ledger.waits().anyReleasedUntried();
     }
 
     /** Whether lower lanes must wait for its next answer. */
@@ -348,7 +245,7 @@ final class Lane implements TimedQueue {
             return pipeline.policy().blocksOnError() || reachability.mayRecoverSoon(step);
         }
         // A backlog of tenants that are at their limits cannot use a slot.
-        return !intake.quiet() && !stuck() && ledger.heldBack() == 0;
+        return !intake.quiet() && !Backpressure.stuck(this, memory) && ledger.heldBack() == 0;
     }
 
     /** The slots to keep from lower lanes for the next message of each ordered group, which is a round trip away. */
@@ -358,6 +255,31 @@ final class Lane implements TimedQueue {
 
     int id() {
         return id;
+    }
+
+    int concurrency() {
+        return concurrency;
+    }
+
+    boolean draining() {
+        return draining;
+    }
+
+    /** As of the last {@link #admit}. */
+    Allowance allowance() {
+        return allowance;
+    }
+
+    ReadyWork readyWork() {
+        return readyWork;
+    }
+
+    SuspectTurn suspectTurn() {
+        return suspectTurn;
+    }
+
+    Overflow overflow() {
+        return overflow;
     }
 
     Pipeline pipeline() {
@@ -439,56 +361,22 @@ final class Lane implements TimedQueue {
                         .orElse(ledger.waits().headSince()));
     }
 
-    private long fillTime() {
-        return pipeline.subscriber().shape().fillTime().toNanos();
-    }
-
-    private int fullBatches(HeldMessage next) {
-        return ledger.ready() / Math.min(batchSize(), ledger.largestBatch(next));
-    }
-
-    /** Whether all that it could start is a batch that is neither full nor nearly due. */
-    private boolean fillsForLong(Step step) {
-        return ledger.next()
-                .filter(next -> fullBatches(next) == 0 && memory.fitting(this) > 0)
-                .map(next -> Math.min(next.readyAt() + fillTime(), dueAt()))
-                .filter(startAt -> !step.dueOrWakeAt(startAt - BID_AHEAD))
-                .isPresent();
-    }
-
-    private Demand.Holding holding(long now) {
-        Set<String> fullTenants =
-                goesRoundTenants() ? ledger.heldBackTenants(concurrency + 2 * intake.recentTurnover(now)) : Set.of();
-        int topUpBy = pipeline.overflow() == null ? Integer.MAX_VALUE : Overflow.FIRST_LOOK;
-        return new Demand.Holding(ledger.ready(), buffered() - ledger.heldBack(), topUpBy, fullTenants);
-    }
-
-    private boolean goesRoundTenants() {
-        return broker.goesRoundTenants() && pipeline.policy().tenants() != null;
-    }
-
-    /** Whether it holds so much that cannot start that it should take no more. */
-    private boolean backedUp() {
-        return ledger.count(Stage.SETTLING) + ledger.count(Stage.COPYING) >= Math.max(MAX_SETTLING, 4 * concurrency)
-                || ledger.cost(Stage.SETTLING) >= memory.mostSettling()
-                || cannotUseMore();
-    }
-
-    private boolean cannotUseMore() {
-        return ledger.count(Stage.OVERSIZED) >= MAX_OVERSIZED
-                || buffered() - ledger.ready() >= 10 * concurrency + Intake.MAX_PREFETCH;
-    }
-
-    /** Whether it takes no more until a person or the broker acts. Lower lanes do not wait for that. */
-    private boolean stuck() {
-        return cannotUseMore() || (backedUp() && ledger.failing());
+    private void advanceHeld(Step step) {
+        boolean halted = HALTED.contains(standing.reason().cause().state());
+        if (halted || pipeline.overflow() == null) {
+            ledger.releaseLongHeld(MAX_HOLD + readyWork.fillTime(), halted, step);
+        } else if (!draining) {
+            overflow.advance(step);
+        }
+        for (SettleCall call : ledger.advance(memory.tight(), step)) {
+            outbox.accept(new Command.Settle(id, pipeline, call));
+        }
     }
 
     private void note(LedgerEvent event, Step step) {
         if (event instanceof LedgerEvent.Settled settled) {
             tally.settled(settled.fate());
         } else if (event instanceof LedgerEvent.LeaseLost lost) {
-            justLostLease = true;
             tally.leaseLost();
             step.notice(
                     Notice.Event.LEASE_LOST,

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,18 +92,17 @@ final class Lanes {
         lane.limits().setSharedPause(pauses.of(lane));
     }
 
-    void advance(Step step) {
+    /** Returns whether a lease was found lost. */
+    boolean advance(Step step) {
+        boolean lostLease = false;
         for (Lane lane : active()) {
-            lane.advance(step);
-        }
-        for (Iterator<Lane> each = removed.iterator(); each.hasNext(); ) {
-            Lane lane = each.next();
-            if (lane.drained()) {
-                each.remove();
+            lostLease |= lane.advance(step);
+            if (lane.drained() && removed.remove(lane)) {
                 byId.remove(lane.id());
                 outbox.accept(new Command.Close(lane.id(), lane.pipeline()));
             }
         }
+        return lostLease;
     }
 
     /** The lane that a report is about. A lane is kept for as long as one can come. */

@@ -91,7 +91,7 @@ final class Outcomes {
         if (shared) {
             // Never given up, whatever its count: its earlier attempts may have been in other replicas' batches.
             ended.ledger()
-                    .attempts()
+                    .setbacks()
                     .batchFailed(message, ended.job().messages().size());
             retry(ended, reason, delay, step);
             return;
@@ -99,7 +99,7 @@ final class Outcomes {
         Pipeline pipeline = ended.job().pipeline();
         int counted = message.attempt()
                 - ended.job().crashes().excusedAttempts(message.queue(), message.id())
-                - ended.ledger().attempts().failedBatches(message);
+                - ended.ledger().setbacks().failedBatches(message);
         if (counted >= pipeline.retry().maxAttempts() && pipeline.deadLetters() != null) {
             giveUp(ended, reason, step);
         } else {

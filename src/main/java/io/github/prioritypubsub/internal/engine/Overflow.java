@@ -10,6 +10,7 @@ import io.github.prioritypubsub.internal.engine.ledger.HeldMessage;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.Outage;
+import io.github.prioritypubsub.internal.engine.step.QueueState;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import java.util.HashMap;
@@ -25,10 +26,13 @@ import java.util.stream.Stream;
 final class Overflow {
     private static final int BATCH = 100;
     private static final int MAX_MOVES = 16;
+    private static final long PACE_WINDOW = Nanos.millis(1000);
 
     /** How far past what it keeps a lane looks before it has found anything to move. */
     static final int FIRST_LOOK = 10;
 
+    private final Lane lane;
+    private final Consumer<Command> outbox;
     private final Outage outage = new Outage(Nanos.millis(200), Nanos.millis(10_000));
     private final Map<Long, OpenMove> moving = new HashMap<>();
     private final Turnover moved = new Turnover();
@@ -36,24 +40,38 @@ final class Overflow {
 
     private record OpenMove(Pipeline pipeline, List<HeldMessage> messages) {}
 
+    Overflow(Lane lane, Consumer<Command> outbox) {
+        this.lane = lane;
+        this.outbox = outbox;
+    }
+
+    /** Whether the lane must receive although it can start nothing, to move one tenant's excess and reach the others. */
+    boolean looksPastTenants(long now) {
+        if (lookAhead(now) == 0) {
+            return false;
+        }
+        QueueState state = lane.standing().reason().cause().state();
+        return state == QueueState.NO_FREE_SLOT || state == QueueState.RATE_LIMITED;
+    }
+
     /** How many messages to hold beyond the usual prefetch. It grows with what has lately been moved. */
-    int lookAhead(Lane lane, int concurrency, long now) {
+    int lookAhead(long now) {
         if (lane.pipeline().overflow() == null || outage.active()) {
             return 0;
         }
         int beingMoved = moving.values().stream()
                 .mapToInt(move -> move.messages().size())
                 .sum();
-        int pace = Math.min(Intake.MAX_PREFETCH, 2 * moved.recent(now, Nanos.millis(1000)));
-        return concurrency + Math.max(2 * FIRST_LOOK, pace - beingMoved);
+        int pace = Math.min(Intake.MAX_PREFETCH, 2 * moved.recent(now, PACE_WINDOW));
+        return lane.concurrency() + Math.max(2 * FIRST_LOOK, pace - beingMoved);
     }
 
     /** Starts the moves that are due. Nothing is moved once the broker has no more behind what is held. */
-    void advance(Lane lane, int concurrency, Consumer<Command> outbox, Step step) {
-        if (lane.pipeline().overflow() == null || lane.intake().lastSeenEmpty()) {
+    void advance(Step step) {
+        if (lane.intake().lastSeenEmpty()) {
             return;
         }
-        int kept = concurrency + lane.intake().recentTurnover(step.now());
+        int kept = lane.concurrency() + lane.intake().recentTurnover(step.now());
         while (moving.size() < (outage.active() ? 1 : MAX_MOVES)
                 && lane.buffered() - kept >= FIRST_LOOK
                 && step.dueOrWakeAt(outage.retryAt())) {
@@ -73,23 +91,23 @@ final class Overflow {
     }
 
     /** The messages at the {@code refused} positions stay, and are not offered again. */
-    void moved(Lane lane, long id, Map<Integer, String> refused, Step step) {
+    void moved(long id, Map<Integer, String> refused, Step step) {
         List<HeldMessage> messages = requireNonNull(moving.remove(id)).messages();
         outage.end();
         for (int i = 0; i < messages.size(); i++) {
             if (refused.containsKey(i)) {
                 lane.ledger().keepUnmoved(messages.get(i), step.now());
             } else {
-                moved.jobEnded(0, step.now(), Nanos.millis(1000));
+                moved.jobEnded(0, step.now(), PACE_WINDOW);
                 lane.ledger().ack(messages.get(i), Fate.MOVED, false, step.now());
             }
         }
-        refused.values().stream().findFirst().ifPresent(why -> report(lane, why, step));
+        refused.values().stream().findFirst().ifPresent(why -> report(why, step));
     }
 
-    void failed(Lane lane, long id, BrokerException failure, Step step) {
+    void failed(long id, BrokerException failure, Step step) {
         outage.failed(step.now());
-        report(lane, failure.getMessage(), step);
+        report(failure.getMessage(), step);
         requireNonNull(moving.remove(id))
                 .messages()
                 .forEach(held -> lane.ledger().putBack(held, step.now()));
@@ -100,7 +118,7 @@ final class Overflow {
         return moving.values().stream().map(OpenMove::pipeline);
     }
 
-    private static void report(Lane lane, String why, Step step) {
+    private void report(String why, Step step) {
         String text = "cannot move a tenant's excess to its overflow queue, so it waits here: " + why;
         lane.tally().failed(text, step.now());
         step.notice(Notice.Event.SETTLE_FAILED, lane.name(), text);

@@ -58,7 +58,7 @@ public final class Scheduler {
         lanes = new Lanes(admission, memory, outbox::add);
         outcomes = new Outcomes(outbox::add, random);
         jobs = new Jobs(outbox::add, outcomes);
-        refills = new Refills(admission.slots(), memory, jobs);
+        refills = new Refills(admission.slots(), memory, outbox::add);
         dispatch = new Dispatch(lanes, admission, memory, jobs, refills);
         lanes.arrange(lineup, 0);
     }
@@ -66,15 +66,14 @@ public final class Scheduler {
     /** Decides all that can be decided now, and returns the commands of this step. */
     public List<Command> advance(Step step) {
         standstills.advance(step);
-        admission.shared().advance(step).forEach(limit -> jobs.cancelHolders(limit, step));
+        for (String lapsingLimit : admission.shared().advance(step)) {
+            jobs.cancelHolders(lapsingLimit, step);
+        }
         if (shutdown == null) {
             serve(step);
         } else if (!ended) {
             shutdown.cancelLateJobs(step);
-            jobs.advance(true, step);
-            lanes.advance(step);
-            jobs.cancelLeaseless(lanes.active(), step);
-            memory.count(lanes.active());
+            keepUp(step);
             lanes.served().forEach(lane -> lane.standing().record(Standing.STOPPING));
             ended = shutdown.complete(step);
         }
@@ -128,6 +127,7 @@ public final class Scheduler {
         long leaseEnd = standstills.leaseEnd(
                 receive.asked(), arrivedAt, lane.broker().leasing().first());
         lane.received(receive.asked(), deliveries, leaseEnd, wallClock, step);
+        // Charged at once, since the caller is about to free its own charge for the answer.
         memory.count(lanes.active());
     }
 
@@ -161,13 +161,11 @@ public final class Scheduler {
     }
 
     public void moved(Command.Move move, Map<Integer, String> refused, Step step) {
-        Lane lane = lanes.wake(move.lane());
-        lane.overflow().moved(lane, move.move(), refused, step);
+        lanes.wake(move.lane()).overflow().moved(move.move(), refused, step);
     }
 
     public void moveFailed(Command.Move move, BrokerException failure, Step step) {
-        Lane lane = lanes.wake(move.lane());
-        lane.overflow().failed(lane, move.move(), failure, step);
+        lanes.wake(move.lane()).overflow().failed(move.move(), failure, step);
     }
 
     public void settled(Command.Settle settle, List<Result> results, Step step) {
@@ -275,18 +273,17 @@ public final class Scheduler {
     }
 
     private void serve(Step step) {
-        admission.advance(step).forEach(this::probe);
-        jobs.advance(false, step);
-        lanes.advance(step);
-        jobs.cancelLeaseless(lanes.active(), step);
-        memory.count(lanes.active());
+        for (Subscriber subscriber : admission.advance(step)) {
+            probe(subscriber);
+        }
+        keepUp(step);
         if (begunAt == Nanos.NEVER
                 && (lanes.served().stream().allMatch(Scheduler::answered) || step.dueOrWakeAt(START_UP))) {
             begunAt = step.now();
         }
         if (begunAt != Nanos.NEVER) {
             dispatch.advance(lineup, step);
-            anyStarted |= !jobs.running().isEmpty();
+            anyStarted |= admission.slots().running() > 0;
         } else {
             admission.countSlots(lanes.served(), Lane::limits, lane -> 0);
             for (Lane lane : lanes.served()) {
@@ -295,6 +292,15 @@ public final class Scheduler {
                                 lane.limits().allowance(step).refusal(), Standing.STARTING));
             }
         }
+    }
+
+    /** Does what is due for the jobs and messages in hand. */
+    private void keepUp(Step step) {
+        jobs.advance(shutdown != null, step);
+        if (lanes.advance(step)) {
+            jobs.cancelLeaseless(step);
+        }
+        memory.count(lanes.active());
     }
 
     private void probe(Subscriber subscriber) {

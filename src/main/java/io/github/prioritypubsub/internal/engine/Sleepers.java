@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Keeps idle lanes out of the steps, so that a step costs the same however many there are. A lane that holds nothing
@@ -45,16 +45,21 @@ final class Sleepers {
     /** Ends a step. Idle lanes below the position {@code backlogAt} may be parked. */
     void putIdleToSleep(int backlogAt, Jobs jobs, long now) {
         steppedAt = now;
-        awake.removeIf(lane -> lane.idle(now)
-                && jobs.preemptible(lane) == 0
-                && (rest(lane, now) || (lane.position() > backlogAt && park(lane, now))));
+        for (int i = awake.size() - 1; i >= 0; i--) {
+            Lane lane = awake.get(i);
+            if (lane.idle(now)
+                    && jobs.preemptible(lane) == 0
+                    && (rest(lane, now) || (lane.position() > backlogAt && park(lane, now)))) {
+                awake.remove(i);
+            }
+        }
     }
 
     /** Call it before a lane is told any news. */
     void wake(Lane lane) {
         if (!resting.isEmpty() && !lane.draining() && resting.remove(lane)) {
             lane.wasQuietAt(steppedAt);
-            insert(lane);
+            awake.add(-Collections.binarySearch(awake, lane, BY_POSITION) - 1, lane);
         }
     }
 
@@ -90,11 +95,10 @@ final class Sleepers {
         return (int) resting.headSet(lane).stream().limit(most).count();
     }
 
-    /** Shows each sleeping lane as of the last step, and leaves it asleep. */
-    void inspect(Consumer<Lane> inspector) {
+    /** The sleeping lanes, brought up to the last step so that status can read them. */
+    List<Lane> asleep() {
         resting.forEach(lane -> lane.wasQuietAt(steppedAt));
-        resting.forEach(inspector);
-        parked.forEach(inspector);
+        return Stream.concat(resting.stream(), parked.stream()).toList();
     }
 
     private boolean rest(Lane lane, long now) {
@@ -113,13 +117,10 @@ final class Sleepers {
     }
 
     private void unpark() {
-        parked.forEach(this::insert);
+        awake.addAll(parked);
+        awake.sort(BY_POSITION);
         parked.clear();
         firstParked = Integer.MAX_VALUE;
         parkedDueAt = Nanos.NEVER;
-    }
-
-    private void insert(Lane lane) {
-        awake.add(-Collections.binarySearch(awake, lane, BY_POSITION) - 1, lane);
     }
 }

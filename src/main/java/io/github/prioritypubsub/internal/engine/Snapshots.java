@@ -47,7 +47,7 @@ final class Snapshots {
         return new EngineStatus.WaitingWork(
                 lane.buffered(),
                 waits.inBackoff(now),
-                waits.anyReleasedUntried() || lane.intake().backlogSeen(),
+                lane.moreAtBroker(),
                 at(lane, Stage.BUFFERED)
                         .map(held -> Duration.ofNanos(now - held.waitingSince()))
                         .max(Comparator.naturalOrder())

@@ -1,19 +1,19 @@
 package io.github.prioritypubsub.internal.engine;
 
+import io.github.prioritypubsub.internal.engine.admission.Slots;
 import io.github.prioritypubsub.internal.engine.step.Cause;
 import io.github.prioritypubsub.internal.engine.step.QueueState;
 import io.github.prioritypubsub.internal.engine.step.Reason;
-import java.util.Optional;
 
-/** Why a lane was last passed over. The scheduler records it at each step, and status only reads it. */
+/** Why a lane was last passed over. {@link Dispatch} records it, and status only reads it. */
 final class Standing {
     static final Reason STARTING =
             Reason.of(Cause.STARTING, () -> "waiting for the first answers from brokers and subscribers");
     static final Reason STOPPING = Reason.of(Cause.STOPPING, () -> "shutting down");
-    static final Reason WAITING = Reason.of(Cause.NONE, () -> "waiting for messages");
-    static final Reason IN_BACKOFF = Reason.of(Cause.NONE, () -> "failed messages wait for their retries");
-    static final Reason RECEIVING = Reason.of(Cause.NONE, () -> "receiving");
-    static final Reason MESSAGES_WAIT = Reason.of(
+    private static final Reason WAITING = Reason.of(Cause.NONE, () -> "waiting for messages");
+    private static final Reason IN_BACKOFF = Reason.of(Cause.NONE, () -> "failed messages wait for their retries");
+    private static final Reason RECEIVING = Reason.of(Cause.NONE, () -> "receiving");
+    private static final Reason MESSAGES_WAIT = Reason.of(
             Cause.MESSAGES_WAIT,
             () -> "its messages wait for their group, their tenant's limits, their batch or a turn to be sent");
     static final Reason UNRANKED = Reason.of(Cause.UNRANKED, () -> "the poller leaves it out");
@@ -47,15 +47,31 @@ final class Standing {
         }
     }
 
-    Reason reason() {
-        return reason;
+    /** Records why a lane that no limit refuses, and no other lane holds up, starts nothing. */
+    void recordOwn(Slots slots, long now) {
+        if (slots.free() == 0) {
+            record(slots);
+        } else if (lane.buffered() > 0) {
+            record(MESSAGES_WAIT);
+        } else if (!lane.intake().quiet()) {
+            record(RECEIVING);
+        } else {
+            record(lane.ledger().waits().inBackoff(now) > 0 ? IN_BACKOFF : WAITING);
+        }
     }
 
-    /** The reason to give the lanes that wait for this one. Empty if it only needs a look to show that it is empty. */
-    Optional<Reason> forThoseBehind() {
-        if (lane.reachability().failing()) {
-            return Optional.of(unreadable);
+    /** A lane {@code ahead} that only needs a look to show that it is empty is not given as the reason. */
+    void recordBehind(Lane ahead, Slots slots, long now) {
+        if (ahead.reachability().failing()) {
+            record(ahead.standing().unreadable);
+        } else if (ahead.buffered() > 0 || !ahead.intake().lastSeenEmpty()) {
+            record(ahead.standing().hasWork);
+        } else {
+            recordOwn(slots, now);
         }
-        return lane.buffered() > 0 || !lane.intake().lastSeenEmpty() ? Optional.of(hasWork) : Optional.empty();
+    }
+
+    Reason reason() {
+        return reason;
     }
 }

@@ -6,8 +6,6 @@ import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.job.JobResult;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +28,9 @@ final class Breaker implements StartLimit {
 
     private final String queue;
 
-    /** The number of each running first attempt, in order of start, and the numbers of those that failed. */
-    private final Map<Permit, Long> firstAttempts = new HashMap<>();
-
+    /** The {@link Permit#firstAttemptNumber} of each first attempt that failed since the last success. */
     private final TreeSet<Long> failed = new TreeSet<>();
+
     private long nextNumber;
     private boolean enabled;
     private boolean open;
@@ -70,7 +67,7 @@ final class Breaker implements StartLimit {
         if (open) {
             trial = permit;
         } else if (enabled && permit.message.attempt() == 1) {
-            firstAttempts.put(permit, nextNumber++);
+            permit.firstAttemptNumber = nextNumber++;
         }
     }
 
@@ -85,7 +82,6 @@ final class Breaker implements StartLimit {
 
     @Override
     public void ended(Permit permit, JobResult result, Step step) {
-        Long number = firstAttempts.remove(permit);
         Outcome outcome = result.outcome();
         String failure = failure(result);
         if (permit.equals(trial)) {
@@ -99,7 +95,7 @@ final class Breaker implements StartLimit {
             }
         } else if (failure != null) {
             lastFailure = failure;
-            if (number != null && !open && completesRun(number)) {
+            if (permit.firstAttemptNumber >= 0 && !open && completesRun(permit.firstAttemptNumber)) {
                 open = true;
                 nextTrialAt = step.now() + TRIAL_GAP;
                 step.notice(Notice.Event.BREAKER_OPENED, queue, "has its breaker open: " + words());

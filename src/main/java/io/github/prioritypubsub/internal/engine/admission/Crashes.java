@@ -1,8 +1,8 @@
 package io.github.prioritypubsub.internal.engine.admission;
 
 import io.github.prioritypubsub.api.Outcome;
+import io.github.prioritypubsub.internal.engine.step.RecentMap;
 import io.github.prioritypubsub.internal.job.JobResult;
-import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
@@ -16,7 +16,7 @@ public final class Crashes {
 
     private static final int REMEMBERED = 50_000;
 
-    private final Map<MessageKey, Integer> sharedDeaths = new LinkedHashMap<>();
+    private final Map<MessageKey, Integer> sharedDeaths = new RecentMap<>(REMEMBERED);
     private int running;
     private long lastDeathAt = Long.MIN_VALUE;
     private boolean turnTaken;
@@ -49,18 +49,18 @@ public final class Crashes {
 
     void ended(Permit permit, JobResult result, long now) {
         running--;
-        MessageKey key = new MessageKey(permit.message.queue(), permit.message.id());
+        String queue = permit.message.queue();
+        String id = permit.message.id();
         if (result.outcome() instanceof Outcome.Done) {
-            sharedDeaths.remove(key);
+            if (!sharedDeaths.isEmpty()) {
+                sharedDeaths.remove(new MessageKey(queue, id));
+            }
         } else if (result.connectionLost()) {
             boolean shared = running > 0 || lastDeathAt >= permit.startedAt;
             lastDeathAt = now;
             // A batch that fails is split until its messages run alone.
-            if (shared && permit.messages == 1 && !isSuspect(key.queue(), key.id())) {
-                sharedDeaths.merge(key, 1, Integer::sum);
-            }
-            if (sharedDeaths.size() > REMEMBERED) {
-                sharedDeaths.remove(sharedDeaths.keySet().iterator().next());
+            if (shared && permit.messages == 1 && !isSuspect(queue, id)) {
+                sharedDeaths.merge(new MessageKey(queue, id), 1, Integer::sum);
             }
         }
     }

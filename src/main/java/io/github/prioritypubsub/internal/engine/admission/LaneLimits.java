@@ -97,7 +97,9 @@ public final class LaneLimits {
                 : Stream.concat(limits.stream(), shares.limits().stream()).toList();
         Permit permit = new Permit(first, messages, now, all);
         slots.take();
-        all.forEach(limit -> limit.started(permit));
+        for (StartLimit limit : all) {
+            limit.started(permit);
+        }
         return permit;
     }
 
@@ -107,11 +109,13 @@ public final class LaneLimits {
     }
 
     public void end(Permit permit, JobResult result, Step step) {
-        if (result.outOfDescriptors() && result.outcome() instanceof Outcome.Unavailable why) {
+        if (result.outcome() instanceof Outcome.Unavailable why && result.outOfDescriptors()) {
             slots.exhausted(permit.startedAt, why.reason(), step);
         }
         slots.vacate();
-        permit.limits.forEach(limit -> limit.ended(permit, result, step));
+        for (StartLimit limit : permit.limits) {
+            limit.ended(permit, result, step);
+        }
     }
 
     public void setPaused(boolean paused) {

@@ -49,7 +49,9 @@ final class OpenRequests implements StartLimit {
 
     @Override
     public void ended(Permit permit, JobResult result, Step step) {
-        open.remove(permit);
+        if (!open.isEmpty()) {
+            open.remove(permit);
+        }
     }
 
     @Override

@@ -12,6 +12,9 @@ public final class Permit {
     final long startedAt;
     final List<StartLimit> limits;
 
+    /** Its place among the first attempts that its {@link Breaker} counts, or negative if it is not one. */
+    long firstAttemptNumber = -1;
+
     Permit(Message message, int messages, long startedAt, List<StartLimit> limits) {
         this.message = message;
         this.messages = messages;

@@ -58,6 +58,10 @@ public final class Slots implements Reason {
         return Math.min(concurrency, hostLimit);
     }
 
+    public int running() {
+        return running;
+    }
+
     public int free() {
         return Math.max(0, usable() - running);
     }

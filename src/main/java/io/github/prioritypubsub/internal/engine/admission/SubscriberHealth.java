@@ -88,11 +88,8 @@ final class SubscriberHealth implements StartLimit {
     public void ended(Permit permit, JobResult result, Step step) {
         crashes.ended(permit, result, step.now());
         Outcome outcome = result.outcome();
-        if (result.saysNothingOfSubscriber()) {
-            return;
-        }
         if (outcome instanceof Outcome.Unavailable unavailable) {
-            if (up && permit.startedAt >= upSince) {
+            if (up && permit.startedAt >= upSince && !result.saysNothingOfSubscriber()) {
                 down(unavailable.reason(), step);
             }
             return;

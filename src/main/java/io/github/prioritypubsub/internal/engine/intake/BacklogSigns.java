@@ -2,10 +2,9 @@ package io.github.prioritypubsub.internal.engine.intake;
 
 import io.github.prioritypubsub.internal.queue.Delivery;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -58,7 +57,7 @@ final class BacklogSigns {
         boolean surelyWaited = took > roundTrip.grace() && !receive.cold();
         // A batch of one is full even in a trickle.
         boolean full = deliveries.size() >= receive.max() && (receive.max() > 1 || prompt);
-        Delivery youngest = Collections.max(deliveries, Comparator.comparing(BacklogSigns::timestamp));
+        Delivery youngest = youngest(deliveries);
         // A retried message is old by its timestamp, though it has only just become ready.
         boolean retried = youngest.receiveCount() > 1;
         Age age = age(timestamp(youngest), quiet && surelyWaited && !retried && !full, now);
@@ -102,20 +101,29 @@ final class BacklogSigns {
     private boolean onlyKnownGroups(List<Delivery> deliveries, int concurrency) {
         boolean known = true;
         for (Delivery delivery : deliveries) {
-            known &= delivery.message()
-                    .group()
-                    .map(group -> remember(group, concurrency))
-                    .orElse(false);
+            Optional<String> group = delivery.message().group();
+            known &= group.isPresent() && remember(group.get(), concurrency);
         }
         return known;
     }
 
+    private static Delivery youngest(List<Delivery> deliveries) {
+        Delivery youngest = deliveries.get(0);
+        Instant latest = EARLIEST;
+        for (Delivery delivery : deliveries) {
+            Instant time = timestamp(delivery);
+            if (time.isAfter(latest)) {
+                youngest = delivery;
+                latest = time;
+            }
+        }
+        return youngest;
+    }
+
     /** {@link #EARLIEST} if it has none that can be used. AMQP's are in whole seconds, which is too coarse. */
     private static Instant timestamp(Delivery delivery) {
-        return delivery.message()
-                .publishedAt()
-                .filter(time -> time.isAfter(EARLIEST) && time.isBefore(LATEST) && time.toEpochMilli() % 1000 != 0)
-                .orElse(EARLIEST);
+        Instant time = delivery.message().publishedAt().orElse(EARLIEST);
+        return time.isAfter(EARLIEST) && time.isBefore(LATEST) && time.toEpochMilli() % 1000 != 0 ? time : EARLIEST;
     }
 
     /** Returns whether the group was known. */

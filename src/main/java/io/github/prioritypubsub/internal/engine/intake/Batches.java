@@ -1,11 +1,8 @@
 package io.github.prioritypubsub.internal.engine.intake;
 
 import io.github.prioritypubsub.internal.engine.step.Nanos;
-import io.github.prioritypubsub.internal.queue.Delivery;
-import io.github.prioritypubsub.internal.queue.Footprint;
-import java.util.List;
 
-/** What a broker's answers are like: how many messages one brings from a long queue, and how large they are. */
+/** How many messages one of a broker's answers brings from a long queue. */
 final class Batches {
     /** A receive that asks for this many and gets them all has probably left more behind. */
     static final int TELLING = 10;
@@ -16,7 +13,6 @@ final class Batches {
     private double typical;
     private int samples;
     private long countedAt;
-    private long messageBytes = 1;
 
     Batches(int largest) {
         this.largest = largest;
@@ -39,14 +35,6 @@ final class Batches {
         countedAt = now;
     }
 
-    void sized(List<Delivery> deliveries) {
-        for (Delivery delivery : deliveries) {
-            long bytes = Footprint.of(delivery.message()) + 1;
-            // Rises at once and falls slowly, since a reply that does not fit must wait with its leases running.
-            messageBytes = Math.max(bytes, messageBytes - (messageBytes - bytes) / 8);
-        }
-    }
-
     /** How many an answer brings while the queue has a backlog. */
     double typical() {
         return typical;
@@ -60,9 +48,5 @@ final class Batches {
     /** How many to ask for: above the typical number, so as to take a larger batch when the broker has one. */
     int generous() {
         return (int) Math.min(largest, Math.ceil(2 * typical));
-    }
-
-    long messageBytes() {
-        return messageBytes;
     }
 }

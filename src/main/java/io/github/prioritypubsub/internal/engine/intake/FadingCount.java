@@ -11,6 +11,6 @@ final class FadingCount {
     }
 
     double at(long now, long window) {
-        return count == 0 ? 0 : count * Math.exp((double) (countedAt - now) / (double) window);
+        return count == 0 || now == countedAt ? count : count * Math.exp((double) (countedAt - now) / (double) window);
     }
 }

@@ -130,7 +130,6 @@ public final class Intake {
         }
         receives.broughtMessages(now);
         arrivals.add(deliveries.size(), now, arrivalWindow());
-        batches.sized(deliveries);
         BacklogSigns.Sign sign = signs.read(receive, deliveries, concurrency, estimate.quiet(), now);
         batches.counted(receive.max(), deliveries.size(), sign == BacklogSigns.Sign.BACKLOG, now);
         if (sign == BacklogSigns.Sign.BACKLOG || sign == BacklogSigns.Sign.LIKELY_BACKLOG) {
@@ -216,11 +215,6 @@ public final class Intake {
 
     public int openReceives() {
         return receives.open() + (scouting ? 1 : 0);
-    }
-
-    /** The usual size of its messages. */
-    public long messageBytes() {
-        return batches.messageBytes();
     }
 
     private int mostReceives(Demand.Surroundings surroundings, int concurrency, long now) {

@@ -2,7 +2,6 @@ package io.github.prioritypubsub.internal.engine.ledger;
 
 import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.queue.Delivery;
-import io.github.prioritypubsub.internal.queue.Footprint;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +21,9 @@ public final class HeldMessage {
     }
 
     final Delivery delivery;
-    final long footprint;
     final @Nullable String group;
+    private final long number;
+    private final long footprint;
     private final Message message;
     private final Tenant tenant;
     private final long waitingSince;
@@ -45,13 +45,14 @@ public final class HeldMessage {
     boolean inCall;
     boolean refusedByOverflow;
 
-    HeldMessage(Delivery delivery, Message message, Tenant tenant, long waitingSince) {
+    HeldMessage(long number, Delivery delivery, Message message, long footprint, Tenant tenant, long waitingSince) {
+        this.number = number;
+        this.footprint = footprint;
         this.delivery = delivery;
         this.message = message;
         this.tenant = tenant;
         this.waitingSince = waitingSince;
         stage = delivery.oversize() > 0 ? Stage.OVERSIZED : Stage.BUFFERED;
-        footprint = Footprint.of(message);
         group = stage == Stage.OVERSIZED ? null : message.group().orElse(null);
     }
 
@@ -84,6 +85,17 @@ public final class HeldMessage {
 
     public boolean leaseLost() {
         return leaseLost;
+    }
+
+    /** It is equal only to itself. The JVM's own hash would cost a native call for each message. */
+    @Override
+    public int hashCode() {
+        return Long.hashCode(number);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
     }
 
     boolean movable() {

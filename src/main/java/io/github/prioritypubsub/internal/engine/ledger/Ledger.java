@@ -1,24 +1,20 @@
 package io.github.prioritypubsub.internal.engine.ledger;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.engine.ledger.HeldMessage.Stage;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.queue.Delivery;
+import io.github.prioritypubsub.internal.queue.Footprint;
 import io.github.prioritypubsub.internal.queue.Limits;
 import io.github.prioritypubsub.internal.queue.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -34,23 +30,20 @@ public final class Ledger {
     private final Set<HeldMessage> all = new LinkedHashSet<>();
     private final Buffer buffer = new Buffer();
     private final Attempts attempts = new Attempts();
+    private final Setbacks setbacks = new Setbacks();
     private final Waits waits;
     private final Renewals renewals;
     private final SettleCalls calls;
-    private final Map<Stage, StageTotal> totals = new EnumMap<>(Stage.class);
+    private final StageTotals totals = new StageTotals();
     private final List<LedgerEvent> events = new ArrayList<>();
 
     /** Being acknowledged, with the next of their ordered group waiting for the broker's confirmation. */
     private final Set<HeldMessage> handovers = new HashSet<>();
 
-    private long cost;
+    private long nextNumber;
+    private long usualFootprint = 1;
     private long holdCheckAt;
     private boolean draining;
-
-    private static final class StageTotal {
-        int count;
-        long cost;
-    }
 
     public Ledger(String queue, Limits limits, long now) {
         waits = new Waits(now);
@@ -58,9 +51,6 @@ public final class Ledger {
         this.limits = limits;
         renewals = new Renewals(limits.leasing());
         calls = new SettleCalls(limits.batching());
-        for (Stage stage : Stage.values()) {
-            totals.put(stage, new StageTotal());
-        }
     }
 
     /** Takes in an answer's messages, and returns those that are too large to handle. */
@@ -68,25 +58,17 @@ public final class Ledger {
         List<Delivery> oversized = new ArrayList<>(0);
         Set<String> stoppedGroups = new HashSet<>(0);
         for (Delivery received : arrival.deliveries()) {
-            Delivery delivery = received.withoutBodyAbove(arrival.largest());
-            int attempt = attempts.of(delivery);
-            Message message =
-                    delivery.message().toBuilder().queue(queue).attempt(attempt).build();
-            HeldMessage held = new HeldMessage(
-                    delivery,
-                    message,
-                    arrival.tenantOf().apply(message),
-                    waits.received(message, attempt, arrival.wallClock(), now));
+            HeldMessage held = hold(received, arrival, now);
             all.add(held);
-            count(held, 1);
+            totals.add(held);
             renewals.granted(held, now, arrival.leaseEnd());
             if (now >= held.leaseEnd) {
                 abandon(held, now);
             } else if (draining || stoppedGroups.contains(held.group)) {
                 releaseUntried(held, Duration.ZERO, now);
             } else if (held.stage == Stage.OVERSIZED) {
-                oversized.add(delivery);
-                delivery.message().group().ifPresent(stoppedGroups::add);
+                oversized.add(held.delivery);
+                held.message().group().ifPresent(stoppedGroups::add);
             } else {
                 buffer.add(held, arrival.runsApart().test(held.message().id()), now);
             }
@@ -96,7 +78,9 @@ public final class Ledger {
 
     /** Ends the leases that have run out, and returns the calls to make. In a {@code hurry}, acks do not wait. */
     public List<SettleCall> advance(boolean hurry, Step step) {
-        renewals.scan(all, calls::renew, held -> leaseLost(held, step.now()), step);
+        if (renewals.scanDue(step)) {
+            renewals.scan(all, calls::renew, held -> leaseLost(held, step.now()), step);
+        }
         return calls.due(hurry || draining, step);
     }
 
@@ -117,27 +101,29 @@ public final class Ledger {
 
     /** Takes the messages for one job: at least one, at most {@code most}, and no id twice. */
     public List<HeldMessage> start(int most, Step step) {
-        Map<String, HeldMessage> taken = new LinkedHashMap<>(2);
+        List<HeldMessage> taken = new ArrayList<>(1);
+        Set<String> ids = new HashSet<>();
         int limit = most;
-        while (taken.size() < limit && next().isPresent()) {
+        while (taken.size() < limit && ready() > 0) {
             HeldMessage held = next().orElseThrow();
             limit = Math.min(limit, largestBatch(held));
-            if (taken.size() >= limit || taken.putIfAbsent(held.message().id(), held) != null) {
+            if (taken.size() >= limit || (limit > 1 && !ids.add(held.message().id()))) {
                 break;
             }
+            taken.add(held);
             buffer.turns().take(held);
             move(held, Stage.RUNNING);
             held.tenant().started(step.now());
             checkTenantLimits(step);
         }
-        return List.copyOf(taken.values());
+        return taken;
     }
 
     /** The largest batch that it may be in. A retry on the broker's last receive runs alone, so no other can fail it. */
     public int largestBatch(HeldMessage held) {
         int limit = limits.receives().limit();
         boolean lastReceive = limit != Limits.Receives.UNKNOWN && held.delivery.receiveCount() >= limit;
-        return lastReceive && held.message().attempt() > 1 ? 1 : attempts.largestBatch(held.message());
+        return lastReceive && held.message().attempt() > 1 ? 1 : setbacks.largestBatch(held.message());
     }
 
     /** Takes messages to move elsewhere, from the tenant that is furthest above its share of {@code kept}. */
@@ -175,6 +161,7 @@ public final class Ledger {
     /** Removes a message from its queue. {@code moreOfGroup} is whether the broker likely has more of its group. */
     public void ack(HeldMessage held, Fate fate, boolean moreOfGroup, long now) {
         attempts.forget(held.delivery);
+        setbacks.forget(held.message());
         // Where calls are free, it costs nothing to assume that there is more.
         boolean handover = held.group != null
                 && (buffer.hasFollowers(held)
@@ -277,8 +264,8 @@ public final class Ledger {
         return buffer.turns().fewerThan(tooMany);
     }
 
-    public Attempts attempts() {
-        return attempts;
+    public Setbacks setbacks() {
+        return setbacks;
     }
 
     public Waits waits() {
@@ -296,16 +283,21 @@ public final class Ledger {
     }
 
     public int count(Stage stage) {
-        return total(stage).count;
+        return totals.count(stage);
     }
 
     /** The memory charged for the messages at one stage. */
     public long cost(Stage stage) {
-        return total(stage).cost;
+        return totals.cost(stage);
     }
 
     public long cost() {
-        return cost;
+        return totals.cost();
+    }
+
+    /** What one more message is likely to be charged. Never zero. */
+    public long usualCost() {
+        return COPIES * usualFootprint;
     }
 
     /** Whether acks or releases keep failing. */
@@ -320,6 +312,23 @@ public final class Ledger {
 
     public Collection<HeldMessage> all() {
         return Collections.unmodifiableSet(all);
+    }
+
+    private HeldMessage hold(Delivery received, Arrival arrival, long now) {
+        long footprint = Footprint.of(received.message());
+        // It rises at once and falls slowly, since an answer that does not fit must wait with its leases running.
+        usualFootprint = Math.max(footprint + 1, usualFootprint - (usualFootprint - footprint - 1) / 8);
+        Delivery delivery = received;
+        if (footprint > arrival.largest()) {
+            delivery = received.withoutBodyAbove(arrival.largest());
+            footprint = 0;
+        }
+        int attempt = attempts.of(delivery);
+        Message message =
+                delivery.message().toBuilder().queue(queue).attempt(attempt).build();
+        long waitingSince = waits.received(message, attempt, arrival.wallClock(), now);
+        return new HeldMessage(
+                nextNumber++, delivery, message, footprint, arrival.tenantOf().apply(message), waitingSince);
     }
 
     /** A running job goes on, since its work may yet be acknowledged. A message that has not started is abandoned. */
@@ -365,10 +374,10 @@ public final class Ledger {
     }
 
     private void settle(HeldMessage held, Fate fate, boolean atOnce, long now) {
-        count(held, -1);
+        totals.remove(held);
         held.fate = fate;
         held.stage = Stage.SETTLING;
-        count(held, 1);
+        totals.add(held);
         calls.settle(held, atOnce, now);
     }
 
@@ -376,7 +385,7 @@ public final class Ledger {
         if (!all.remove(held)) {
             return;
         }
-        count(held, -1);
+        totals.remove(held);
         held.stage = Stage.ENDED;
         calls.forget(held);
         if (handovers.remove(held) && !buffer.hasFollowers(held)) {
@@ -405,19 +414,8 @@ public final class Ledger {
     }
 
     private void move(HeldMessage held, Stage stage) {
-        count(held, -1);
+        totals.remove(held);
         held.stage = stage;
-        count(held, 1);
-    }
-
-    private void count(HeldMessage held, int sign) {
-        StageTotal total = total(held.stage);
-        total.count += sign;
-        total.cost += sign * held.cost();
-        cost += sign * held.cost();
-    }
-
-    private StageTotal total(Stage stage) {
-        return requireNonNull(totals.get(stage));
+        totals.add(held);
     }
 }

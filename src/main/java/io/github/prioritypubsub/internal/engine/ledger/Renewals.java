@@ -44,11 +44,12 @@ final class Renewals {
         scanAt = Math.min(scanAt, held.unstarted() ? Math.min(held.renewAt, held.leaseEnd) : held.renewAt);
     }
 
+    boolean scanDue(Step step) {
+        return step.dueOrWakeAt(scanAt);
+    }
+
     /** Hands over the messages to renew now, and the unstarted ones whose leases have ended. */
     void scan(Collection<HeldMessage> all, Consumer<HeldMessage> renew, Consumer<HeldMessage> expired, Step step) {
-        if (!step.dueOrWakeAt(scanAt)) {
-            return;
-        }
         scanAt = Nanos.NEVER;
         for (HeldMessage held : List.copyOf(all)) {
             if (held.unstarted()) {

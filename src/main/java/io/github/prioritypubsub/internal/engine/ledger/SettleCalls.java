@@ -6,12 +6,14 @@ import io.github.prioritypubsub.internal.engine.ledger.SettleCall.Verb;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Outage;
 import io.github.prioritypubsub.internal.engine.step.Step;
+import io.github.prioritypubsub.internal.queue.Delivery;
 import io.github.prioritypubsub.internal.queue.Limits;
 import io.github.prioritypubsub.internal.queue.Release;
 import io.github.prioritypubsub.internal.queue.Result;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,50 +33,59 @@ final class SettleCalls {
     private static final long LINGER = Nanos.millis(50);
 
     private final Limits.Batching batching;
-    private final Map<Verb, Set<HeldMessage>> waiting = new EnumMap<>(Verb.class);
-    private final Map<Verb, Outage> outages = new EnumMap<>(Verb.class);
+    private final Pending renewals = new Pending(Verb.RENEW);
+    private final Pending releases = new Pending(Verb.RELEASE);
+    private final Pending acks = new Pending(Verb.ACK);
+    private final Pending discards = new Pending(Verb.DISCARD);
+    private final Pending[] byUrgency = {renewals, releases, acks, discards};
     private final Map<Long, List<HeldMessage>> open = new HashMap<>();
     private long nextId;
     private long ackAt = Nanos.NEVER;
     private int openReleases;
 
-    SettleCalls(Limits.Batching batching) {
-        this.batching = batching;
-        for (Verb verb : Verb.values()) {
-            waiting.put(verb, new LinkedHashSet<>());
-            outages.put(verb, new Outage(Nanos.millis(100), Nanos.millis(5000)));
+    /** The messages that wait for one kind of call. */
+    private record Pending(Verb verb, Set<HeldMessage> messages, Outage outage) {
+        Pending(Verb verb) {
+            this(verb, new LinkedHashSet<>(), new Outage(Nanos.millis(100), Nanos.millis(5000)));
+        }
+
+        boolean failing() {
+            return outage.active() && !messages.isEmpty();
         }
     }
 
+    SettleCalls(Limits.Batching batching) {
+        this.batching = batching;
+    }
+
     void renew(HeldMessage held) {
-        waiting(Verb.RENEW).add(held);
+        renewals.messages.add(held);
     }
 
     /** Has the message acknowledged or released, as its fate says. */
     void settle(HeldMessage held, boolean atOnce, long now) {
         Verb verb = held.fate.verb();
-        waiting(verb).add(held);
+        pending(verb).messages.add(held);
         if (verb == Verb.RELEASE) {
             // If the release fails, the lease running out does the same.
-            waiting(Verb.RENEW).remove(held);
+            renewals.messages.remove(held);
         } else if (verb == Verb.ACK) {
             ackAt = Math.min(ackAt, atOnce || !batching.billed() ? now : now + LINGER);
         }
     }
 
     void forget(HeldMessage held) {
-        waiting(Verb.RENEW).remove(held);
-        waiting(held.fate.verb()).remove(held);
+        renewals.messages.remove(held);
+        pending(held.fate.verb()).messages.remove(held);
     }
 
     /** The calls to make now. In a {@code hurry}, acks do not wait for a full batch. */
     List<SettleCall> due(boolean hurry, Step step) {
         List<SettleCall> calls = new ArrayList<>(0);
-        for (Map.Entry<Verb, Set<HeldMessage>> entry : waiting.entrySet()) {
-            Verb verb = entry.getKey();
-            if (!entry.getValue().isEmpty() && step.dueOrWakeAt(outage(verb).retryAt())) {
-                boolean lingers = verb == Verb.ACK && !hurry && !step.dueOrWakeAt(ackAt);
-                batch(verb, lingers ? batching.settle() : 1, step.now(), calls);
+        for (Pending pending : byUrgency) {
+            if (!pending.messages.isEmpty() && step.dueOrWakeAt(pending.outage.retryAt())) {
+                boolean lingers = pending.verb == Verb.ACK && !hurry && !step.dueOrWakeAt(ackAt);
+                batch(pending, lingers ? batching.settle() : 1, step.now(), calls);
             }
         }
         return calls;
@@ -84,10 +95,10 @@ final class SettleCalls {
     List<HeldMessage> answered(SettleCall call, List<Result> results, long now) {
         openReleases -= call.verb() == Verb.RELEASE ? 1 : 0;
         // Each renewal has its own time to try again.
-        if (call.verb() != Verb.RENEW && results.stream().allMatch(Result.RETRYABLE::equals)) {
-            outage(call.verb()).failed(now);
+        if (call.verb() != Verb.RENEW && Collections.frequency(results, Result.RETRYABLE) == results.size()) {
+            pending(call.verb()).outage.failed(now);
         } else {
-            outage(call.verb()).end();
+            pending(call.verb()).outage.end();
         }
         List<HeldMessage> messages = requireNonNull(open.remove(call.id()));
         messages.forEach(held -> held.inCall = false);
@@ -100,37 +111,25 @@ final class SettleCalls {
 
     /** Whether messages are waiting for a kind of call that keeps failing. */
     boolean failing() {
-        for (Map.Entry<Verb, Outage> entry : outages.entrySet()) {
-            if (entry.getValue().active() && !waiting(entry.getKey()).isEmpty()) {
-                return true;
-            }
-        }
-        return false;
+        return acks.failing() || discards.failing() || releases.failing();
     }
 
     /** Whether the last ack failed, even if its repeat is under way. */
     boolean acksFail() {
-        return outage(Verb.ACK).active() || outage(Verb.DISCARD).active();
+        return acks.outage.active() || discards.outage.active();
     }
 
-    private void batch(Verb verb, int smallest, long now, List<SettleCall> calls) {
-        Set<HeldMessage> queue = waiting(verb);
+    private void batch(Pending pending, int smallest, long now, List<SettleCall> calls) {
+        Verb verb = pending.verb;
         int mostCalls = verb == Verb.RENEW ? MAX_CALLS : MAX_CALLS - CALLS_KEPT_FOR_RENEWALS;
         // Where a retry goes to the back of its queue, parallel releases would shuffle the retries.
         boolean oneAtATime = verb == Verb.RELEASE && !batching.billed();
-        while (queue.size() >= smallest && open.size() < mostCalls && !(oneAtATime && openReleases > 0)) {
-            List<HeldMessage> batch = queue.stream()
-                    .filter(held -> !held.inCall)
-                    .limit(batching.settle())
-                    .toList();
+        while (pending.messages.size() >= smallest && open.size() < mostCalls && !(oneAtATime && openReleases > 0)) {
+            List<HeldMessage> batch = takeBatch(pending.messages);
             if (batch.isEmpty()) {
                 return;
             }
-            for (HeldMessage held : batch) {
-                queue.remove(held);
-                held.inCall = true;
-            }
-            if (waiting(Verb.ACK).isEmpty()) {
+            if (acks.messages.isEmpty()) {
                 ackAt = Nanos.NEVER;
             }
             openReleases += verb == Verb.RELEASE ? 1 : 0;
@@ -139,21 +138,37 @@ final class SettleCalls {
         }
     }
 
+    private List<HeldMessage> takeBatch(Set<HeldMessage> waiting) {
+        List<HeldMessage> batch = new ArrayList<>();
+        for (Iterator<HeldMessage> each = waiting.iterator(); each.hasNext() && batch.size() < batching.settle(); ) {
+            HeldMessage held = each.next();
+            if (!held.inCall) {
+                held.inCall = true;
+                each.remove();
+                batch.add(held);
+            }
+        }
+        return batch;
+    }
+
     private static SettleCall call(long id, Verb verb, List<HeldMessage> batch, long now) {
-        List<Release> releases = verb == Verb.RELEASE
-                ? batch.stream()
-                        .map(held -> new Release(held.delivery, held.delay, held.failure))
-                        .toList()
-                : List.of();
-        return new SettleCall(
-                id, verb, batch.stream().map(held -> held.delivery).toList(), releases, now);
+        List<Delivery> deliveries = new ArrayList<>(batch.size());
+        List<Release> releases = new ArrayList<>(0);
+        for (HeldMessage held : batch) {
+            deliveries.add(held.delivery);
+            if (verb == Verb.RELEASE) {
+                releases.add(new Release(held.delivery, held.delay, held.failure));
+            }
+        }
+        return new SettleCall(id, verb, List.copyOf(deliveries), List.copyOf(releases), now);
     }
 
-    private Set<HeldMessage> waiting(Verb verb) {
-        return requireNonNull(waiting.get(verb));
-    }
-
-    private Outage outage(Verb verb) {
-        return requireNonNull(outages.get(verb));
+    private Pending pending(Verb verb) {
+        return switch (verb) {
+            case RENEW -> renewals;
+            case RELEASE -> releases;
+            case ACK -> acks;
+            case DISCARD -> discards;
+        };
     }
 }

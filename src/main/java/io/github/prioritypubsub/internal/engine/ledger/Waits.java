@@ -1,8 +1,8 @@
 package io.github.prioritypubsub.internal.engine.ledger;
 
 import io.github.prioritypubsub.api.Message;
-import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.PriorityQueue;
 
 /** What a replica knows of the messages that wait at the broker, from those that it has received and released. */
@@ -34,11 +34,9 @@ public final class Waits {
      * differ, so the answer is never earlier than when the queue was last empty.
      */
     long received(Message message, int attempt, Instant wallClock, long now) {
-        Duration age = message.publishedAt()
-                .filter(published -> attempt == 1 && published.isBefore(wallClock) && published.isAfter(Instant.EPOCH))
-                .map(published -> Duration.between(published, wallClock))
-                .orElse(Duration.ZERO);
-        headSince = Math.max(emptyAt, now - age.toNanos());
+        Instant published = message.publishedAt().orElse(wallClock);
+        boolean believable = attempt == 1 && published.isBefore(wallClock) && published.isAfter(Instant.EPOCH);
+        headSince = Math.max(emptyAt, believable ? now - published.until(wallClock, ChronoUnit.NANOS) : now);
         releasedUntried = false;
         return headSince;
     }
