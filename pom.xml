@@ -194,23 +194,58 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache5-client</artifactId>
     </dependency>
+    <!-- Pub/Sub is called on gRPC itself. Google's client library would add 17 MB, most of it for xDS. -->
     <dependency>
-      <groupId>com.google.cloud</groupId>
-      <artifactId>google-cloud-pubsub</artifactId>
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-cloud-pubsub-v1</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-iam-v1</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-auth</artifactId>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>
+    </dependency>
+    <!-- It fetches tokens with the JDK's HTTP client, and never with Apache's. -->
+    <dependency>
+      <groupId>com.google.auth</groupId>
+      <artifactId>google-auth-library-oauth2-http</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
       <version>8.0.2</version>
     </dependency>
+    <!-- Connections use plain sockets, and not Netty. -->
     <dependency>
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
       <version>5.38.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.nats</groupId>
@@ -228,6 +263,11 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-lts8on</artifactId>
       <version>2.73.12.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.conscrypt</groupId>
+      <artifactId>conscrypt-openjdk-uber</artifactId>
+      <version>2.6.2</version>
     </dependency>
 
     <!-- Built-in store -->
@@ -255,14 +295,34 @@
     </dependency>
 
     <!-- Server, metrics and traces -->
+    <!-- No servlet is found by its annotations. -->
     <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
       <version>7.3.0</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.eclipse.jetty.ee10</groupId>
+          <artifactId>jetty-ee10-annotations</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
+    <!-- Metrics are served as text, so the protobuf format is left out. -->
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.prometheus</groupId>
+          <artifactId>prometheus-metrics-exposition-formats</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+      <scope>runtime</scope>
     </dependency>
     <!-- Named here, since the BOM does not bind an embedding program, which would get Pub/Sub's older versions. -->
     <dependency>
@@ -335,6 +395,11 @@
     <dependency>
       <groupId>com.google.api.grpc</groupId>
       <artifactId>grpc-google-cloud-pubsub-v1</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java-util</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -446,7 +511,17 @@
             <configuration>
               <outputFile>${project.build.directory}/priority-pubsub.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <minimizeJar>true</minimizeJar>
               <filters>
+                <!-- Classes that nothing refers to are dropped, but only from the large libraries in the brackets.
+                     This keeps the others whole, since many of them load classes by name. -->
+                <filter>
+                  <artifact>*:*</artifact>
+                  <includes>
+                    <include>%regex[(?!com.google.(api.[A-Z]|apps|cloud|common|iam|logging|longrunning|pubsub|rpc|shopping|type)|com.nimbusds|io.micrometer|io.opencensus|org.apache.hc|org.bouncycastle|redis).*]</include>
+                  </includes>
+                  <excludeDefaults>false</excludeDefaults>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
@@ -455,6 +530,13 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <exclude>**/*.proto</exclude>
+                    <!-- Bouncy Castle parses keys and signs for NATS. It is never a security provider. -->
+                    <exclude>org/bouncycastle/jce/**</exclude>
+                    <exclude>META-INF/services/java.security.Provider</exclude>
+                    <!-- Services of libraries that are not here. -->
+                    <exclude>META-INF/services/io.micrometer.context.*</exclude>
+                    <exclude>META-INF/services/org.eclipse.jetty.ee10.webapp.*</exclude>
                   </excludes>
                 </filter>
               </filters>

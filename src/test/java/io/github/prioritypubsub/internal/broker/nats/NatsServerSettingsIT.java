@@ -9,12 +9,14 @@ import io.github.prioritypubsub.internal.broker.selfhosted.ClientCertificates;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.QueueAdmin;
 import io.github.prioritypubsub.testing.Json;
+import io.github.prioritypubsub.testing.Product;
 import io.github.prioritypubsub.testing.TestQueue;
 import io.nats.client.NKey;
 import io.nats.client.support.JwtUtils;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -73,6 +75,12 @@ class NatsServerSettingsIT {
             try (Reader reader = new Reader(queue)) {
                 assertThat(reader.take().message().text()).isEqualTo("signed");
             }
+
+            // The runnable jar has only part of the library that signs the login.
+            Path config =
+                    Product.write(directory, Json.object("queues", Json.object("config", List.of(queue.entry()))));
+            Product publish = Product.run(directory, "publish", "--config", config.toString(), queue.name(), "hello");
+            assertThat(publish.awaitExit()).as(publish::log).isZero();
         }
     }
 
