@@ -9,19 +9,23 @@ COPY . .
 RUN scripts/install /opt/priority-pubsub && rm /opt/priority-pubsub/lib/*.jsa
 RUN jlink --output /opt/java --strip-java-debug-attributes --no-header-files --no-man-pages \
     --add-modules java.se,jdk.charsets,jdk.httpserver,jdk.management,jdk.naming.dns,jdk.net,jdk.unsupported
-# Unpacked here, since SQLite's driver would otherwise write its library to /tmp at each start.
-RUN sqlite=org/sqlite/native/Linux/$(uname -m)/libsqlitejdbc.so \
-    && jar -xf target/priority-pubsub.jar "$sqlite" \
-    && install -m 644 "$sqlite" /opt/priority-pubsub/lib/
+# Native libraries would otherwise be written to /tmp at each start, and /tmp may be read-only or noexec.
+# SQLite would then fail, and TLS would fall back to the JDK's slower ciphers.
+RUN sqlite=org/sqlite/native/Linux/$(uname -m) \
+    && jar -xf target/priority-pubsub.jar "$sqlite" META-INF/native \
+    && find "$sqlite" META-INF/native \( -name libsqlitejdbc.so -o -name "*$(uname -m | sed s/aarch64/aarch_64/).so" \) \
+        -exec install -D -m 644 -t /opt/native {} +
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /opt/java /opt/java
+# On the JVM's default library path.
+COPY --from=build /opt/native /usr/java/packages/lib
 COPY --from=build /opt/priority-pubsub /opt/priority-pubsub
 ENV JAVA_HOME=/opt/java PATH=/opt/priority-pubsub/bin:$PATH LANG=C.UTF-8
 # A rehearsed delivery trains the start-up cache, which fits only this JVM, this jar and these flags.
 # Left to itself, the JVM would turn compressed pointers off on a large host, and then reject the cache.
 RUN lib=/opt/priority-pubsub/lib \
-    && echo "-XX:-UsePerfData -XX:+UseCompressedOops -Dorg.sqlite.lib.path=$lib" >$lib/priority-pubsub.options \
+    && echo "-XX:-UsePerfData -XX:+UseCompressedOops -Dorg.sqlite.lib.path=/usr/java/packages/lib" >$lib/priority-pubsub.options \
     && /opt/java/bin/java @$lib/priority-pubsub.options -XX:AOTCacheOutput=$lib/priority-pubsub.aot -Xlog:aot=error \
         -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \
         -cp $lib/priority-pubsub.jar io.github.prioritypubsub.internal.cli.Rehearsal \
