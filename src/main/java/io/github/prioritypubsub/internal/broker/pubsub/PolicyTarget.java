@@ -16,7 +16,7 @@ final class PolicyTarget {
 
     private PolicyTarget() {}
 
-    /** The policy names a topic. Of several subscriptions none is chosen, since reading takes messages from its owner. */
+    /** The policy names a topic. If that has several subscriptions, a guess could take another reader's messages. */
     static Optional<OwnTarget> of(PubSubQueue source) {
         Subscription settings = source.settings(source.connection());
         if (!settings.hasDeadLetterPolicy()) {
@@ -39,7 +39,7 @@ final class PolicyTarget {
 
     static Optional<Boolean> movedFrom(ResourceName subscription, Message stored) {
         Map<String, String> attributes = stored.attributes();
-        // Pub/Sub's marks stay on a message, so on a letter that the daemon wrote they tell of an earlier move.
+        // Pub/Sub's marks stay on a message. On a dead letter that the daemon wrote, they are from an earlier move.
         if (!attributes.containsKey(MOVED_FROM) || attributes.containsKey(PubSubPublisher.DEAD_LETTER_MARK)) {
             return Optional.empty();
         }
@@ -50,7 +50,7 @@ final class PolicyTarget {
                 && (!comparable || project.equals(subscription.project())));
     }
 
-    /** For {@code check}. Empty also where the topic may not be read. */
+    /** The warning for {@code check}. It is empty if all is well, or if the topic may not be read. */
     static Optional<String> warning(PubSubQueue source, Subscription settings) {
         if (!settings.hasDeadLetterPolicy()) {
             return Optional.empty();

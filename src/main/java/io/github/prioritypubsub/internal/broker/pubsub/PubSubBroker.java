@@ -47,7 +47,7 @@ public final class PubSubBroker implements Broker {
                         + (project == null ? ", or NAME alone with GOOGLE_CLOUD_PROJECT set" : ", or NAME alone")));
     }
 
-    /** Whoever set the emulator's variable does not mean to drain the real service, whatever the file says. */
+    /** The emulator's variable overrides a real endpoint in the file, so that a local run never drains production. */
     private static Endpoint endpoint(Section entry) {
         Optional<Endpoint> configured = entry.optional("endpoint")
                 .filter(value -> !value.url().isEmpty())

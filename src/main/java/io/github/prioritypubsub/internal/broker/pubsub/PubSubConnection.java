@@ -39,20 +39,23 @@ final class PubSubConnection implements AutoCloseable {
     private final ManagedChannel channel;
 
     PubSubConnection(Endpoint endpoint) {
+        this(endpoint, endpoint.emulator() ? null : defaultCredentials());
+    }
+
+    private PubSubConnection(Endpoint endpoint, @Nullable GoogleCredentials credentials) {
         this.endpoint = endpoint;
-        credentials = endpoint.emulator() ? null : defaultCredentials();
+        this.credentials = credentials;
         options = credentials == null
                 ? CallOptions.DEFAULT
                 : CallOptions.DEFAULT.withCallCredentials(MoreCallCredentials.from(credentials));
-        // gRPC's own limits are below a 10 MB message, and below the per-id errors of a large acknowledgement.
+        // gRPC's default limits are too small for a 10 MB message, and for the errors of a large acknowledgement.
         NettyChannelBuilder builder = NettyChannelBuilder.forAddress(endpoint.host(), endpoint.port())
                 .flowControlWindow(PullCall.WINDOW)
                 .maxInboundMessageSize(20 << 20)
                 .maxInboundMetadataSize(4 << 20)
                 .disableServiceConfigLookUp()
                 .userAgent("priority-pubsub");
-        // Without pings, pulls on a dead connection end just as pulls on an empty subscription do. Emulators refuse
-        // pings.
+        // Without pings, a dead connection looks like an empty subscription. Emulators refuse pings.
         channel = (endpoint.emulator() ? builder.usePlaintext() : builder.keepAliveTime(30, TimeUnit.SECONDS)).build();
     }
 
@@ -78,6 +81,11 @@ final class PubSubConnection implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** A second connection to the same endpoint. It shares the credentials, so one token serves both. */
+    PubSubConnection another() {
+        return new PubSubConnection(endpoint, credentials);
     }
 
     Endpoint endpoint() {
@@ -117,8 +125,8 @@ final class PubSubConnection implements AutoCloseable {
     }
 
     /**
-     * The channel's state once the changes under way are done. gRPC makes them in order on other threads, and starts to
-     * fail calls before the state shows it.
+     * Waits for gRPC to finish its pending changes, and returns the channel's state. gRPC makes them in order on other
+     * threads, and it fails calls before the state shows a failure.
      */
     private ConnectivityState settledState() {
         if (!channel.isShutdown()) {

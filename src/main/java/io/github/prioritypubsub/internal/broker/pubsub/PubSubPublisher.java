@@ -61,7 +61,7 @@ final class PubSubPublisher implements Publisher {
         Destination to = destination();
         List<PubsubMessage> copies = new ArrayList<>();
         for (Message message : messages) {
-            refuseCircle(to, message.metadata().getOrDefault(PubSubSource.SUBSCRIPTION, ""), OVERFLOW_CURE);
+            refuseCircle(to, origin(message), OVERFLOW_CURE);
             refuseFiltered(to, message.attributes());
             copies.add(carriable(message(message.body(), message.attributes(), "")));
         }
@@ -75,30 +75,31 @@ final class PubSubPublisher implements Publisher {
                 && from.endpoint().equals(queue.address().endpoint())) {
             refuseCircle(to, from.target().resource().toString(), OVERFLOW_CURE);
         }
-        if (!grants(to.topic(), Rpc.PUBLISH.right()).orElse(true)) {
+        if (!mayPublish(to.topic())) {
             throw new BrokerException(
                     BrokerException.Kind.DENIED,
                     "publishing to " + to.topic() + " is denied; grant " + Rpc.PUBLISH.right());
         }
     }
 
-    /** Empty on an emulator, which has no permissions. */
-    private Optional<Boolean> grants(String topic, Rpc.Right right) {
+    private boolean mayPublish(String topic) {
         TestIamPermissionsRequest request = TestIamPermissionsRequest.newBuilder()
                 .setResource(topic)
-                .addPermissions("pubsub." + right.permission())
+                .addPermissions("pubsub." + Rpc.PUBLISH.right().permission())
                 .build();
         try {
-            return Optional.of(queue.connection()
-                            .call(Rpc.TEST_PERMISSIONS, topic, request)
-                            .getPermissionsCount()
-                    > 0);
+            return queue.connection().call(Rpc.TEST_PERMISSIONS, topic, request).getPermissionsCount() > 0;
         } catch (BrokerException e) {
+            // An emulator has no permissions.
             if (PubSubErrors.is(Status.Code.UNIMPLEMENTED, e)) {
-                return Optional.empty();
+                return true;
             }
             throw e;
         }
+    }
+
+    private static String origin(Message message) {
+        return message.metadata().getOrDefault(PubSubSource.SUBSCRIPTION, "");
     }
 
     private static void refuseCircle(Destination to, String origin, String cure) {
@@ -127,10 +128,9 @@ final class PubSubPublisher implements Publisher {
     @Override
     public void forward(Message message, Map<String, String> notes) {
         Destination to = destination();
-        String origin = message.metadata().getOrDefault(PubSubSource.SUBSCRIPTION, "");
-        // A redrive, unlike a dead letter, is meant to go back there.
+        // A redrive, unlike a dead letter, is meant to go back to its origin.
         if (notes.containsKey(DEAD_LETTER_MARK)) {
-            refuseCircle(to, origin, "give dead letters a topic of their own");
+            refuseCircle(to, origin(message), "give dead letters a topic of their own");
         }
         String key = message.group()
                 .or(() -> Optional.ofNullable(message.metadata().get(PubSubSource.ORDERING_KEY)))
@@ -172,7 +172,9 @@ final class PubSubPublisher implements Publisher {
     }
 
     private static PubsubMessage carriable(PubsubMessage message) {
-        fault(message).ifPresent(why -> refuseIf(true, "Pub/Sub cannot carry the message: " + why));
+        fault(message).ifPresent(why -> {
+            throw new BrokerException(BrokerException.Kind.REFUSED, "Pub/Sub cannot carry the message: " + why);
+        });
         return message;
     }
 

@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out what is behind an address. The roles that suffice to receive or publish allow none of these look-ups. */
+/** Looks up an address's subscription and topic. The subscriber and publisher roles allow none of these look-ups. */
 final class PubSubQueue {
-    /** What a subscription has for a topic once that was deleted. */
+    /** What a subscription names as its topic after the topic was deleted. */
     static final String DELETED_TOPIC = "_deleted-topic_";
 
     private final PubSubAddress address;
@@ -26,7 +26,7 @@ final class PubSubQueue {
      *
      * @param subscriptions of that topic; empty if they may not be listed
      * @param unordered whether the queue's subscription is known to ignore ordering keys
-     * @param filter that subscription's; empty if it has none, or may not be read
+     * @param filter the filter of the queue's subscription; empty if it has none, or may not be read
      */
     record Destination(String topic, List<String> subscriptions, boolean unordered, String filter) {}
 

@@ -1,13 +1,9 @@
 package io.github.prioritypubsub.internal.broker.pubsub;
 
-import com.google.protobuf.Timestamp;
 import com.google.pubsub.v1.AcknowledgeRequest;
 import com.google.pubsub.v1.ModifyAckDeadlineRequest;
-import com.google.pubsub.v1.PubsubMessage;
 import com.google.pubsub.v1.PullRequest;
-import com.google.pubsub.v1.ReceivedMessage;
 import com.google.pubsub.v1.Subscription;
-import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Clients;
 import io.github.prioritypubsub.internal.queue.Delivery;
@@ -18,7 +14,6 @@ import io.github.prioritypubsub.internal.queue.Release;
 import io.github.prioritypubsub.internal.queue.Result;
 import io.github.prioritypubsub.internal.queue.Source;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -32,12 +27,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Leases messages with unary pulls, which, unlike a stream, take no more than the scheduler asks for each time. */
+/** Leases messages with single pulls. A streaming pull would take more than the scheduler asks for. */
 final class PubSubSource implements Source {
-    /** A pull grants the subscription's own deadline, which can be changed at any time but never to less than this. */
+    /** A pull leases for the subscription's own deadline. Its owner can change that at any time, but not below this. */
     static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(10);
 
-    /** Keys of metadata. An ordering key is there only where it orders nothing, and so is no group. */
+    /** Keys of a message's metadata. It has the ordering key only if the subscription ignores order. */
     static final String SUBSCRIPTION = "subscription";
 
     static final String ORDERING_KEY = "ordering_key";
@@ -47,7 +42,7 @@ final class PubSubSource implements Source {
 
     private static final int RECEIVE_BATCH = 100;
 
-    /** Ack ids run to some hundred bytes, and a request to 512 KiB. */
+    /** An ack id has a few hundred bytes, and a request may have 512 KiB. */
     private static final int SETTLE_BATCH = 500;
 
     /** A pull can come back empty despite a backlog. This many quick empty answers after a message are not believed. */
@@ -55,7 +50,7 @@ final class PubSubSource implements Source {
 
     private final PubSubQueue queue;
 
-    /** Pulls get a connection of their own: one carries only so many calls, and waiting ones would starve renewals. */
+    /** Pulls get their own connection. A connection carries few calls at once, so idle pulls would hold up renewals. */
     private final Clients own = new Clients();
 
     private final AtomicInteger doubts = new AtomicInteger(DOUBTS);
@@ -74,7 +69,7 @@ final class PubSubSource implements Source {
         if (notPullable.isPresent()) {
             throw new BrokerException(BrokerException.Kind.REFUSED, queue.subscription() + " " + notPullable.get());
         }
-        // Keys arrive on any subscription. Where it is unknown whether they count, keeping order is the safe side.
+        // Ordering keys arrive even where they are ignored. If the settings cannot be read, keeping order is safer.
         ordered = settings.map(Subscription::getEnableMessageOrdering).orElse(true);
         Duration lease = Duration.ofSeconds(PubSubQueue.seconds(queue.address().lease()));
         return new Limits(
@@ -153,12 +148,15 @@ final class PubSubSource implements Source {
     }
 
     private PubSubConnection pulls() {
-        return new PubSubQueue(queue.address(), own).connection();
+        return own.shared(
+                PubSubConnection.class,
+                queue.address().endpoint(),
+                () -> queue.connection().another());
     }
 
     /**
-     * After an empty answer. Pub/Sub ends an idle pull after some 20 seconds, so it takes a few to see out a long poll.
-     * None is begun in its second half, where it would likely have to be cancelled.
+     * Whether to pull again after an empty answer. Pub/Sub ends an idle pull after about 20 seconds, so a long poll takes
+     * several. None starts in the second half of a long poll, since it would probably have to be cancelled.
      */
     private boolean pullsAgain(Duration took, Duration waited, Duration longPoll) {
         return took.compareTo(GRACE) < 0
@@ -179,7 +177,9 @@ final class PubSubSource implements Source {
                 throw noRoom;
             }
         }
-        return reply.messages().stream().map(this::delivery).toList();
+        return reply.messages().stream()
+                .map(pulled -> pulled.delivery(queue.subscription(), ordered))
+                .toList();
     }
 
     private void releaseQuietly(List<String> ackIds) {
@@ -188,30 +188,6 @@ final class PubSubSource implements Source {
         } catch (BrokerException e) {
             LOG.debug("Could not release {} messages; they return at their deadline", ackIds.size(), e);
         }
-    }
-
-    private Delivery delivery(PullReply.PulledMessage pulled) {
-        ReceivedMessage received = pulled.received();
-        PubsubMessage message = received.getMessage();
-        String key = message.getOrderingKey();
-        Timestamp published = message.getPublishTime();
-        return new Delivery(
-                Message.builder(message.getMessageId(), message.getData().toByteArray())
-                        .attributes(message.getAttributesMap())
-                        .metadata(
-                                ordered || key.isEmpty()
-                                        ? Map.of(SUBSCRIPTION, queue.subscription())
-                                        : Map.of(SUBSCRIPTION, queue.subscription(), ORDERING_KEY, key))
-                        .group(ordered && !key.isEmpty() ? key : null)
-                        .publishedAt(
-                                message.hasPublishTime()
-                                        ? Instant.ofEpochSecond(published.getSeconds(), published.getNanos())
-                                        : null)
-                        .build(),
-                received.getAckId(),
-                received.getDeliveryAttempt(),
-                null,
-                pulled.oversize());
     }
 
     private List<Result> hide(List<String> ids, int seconds) {
@@ -225,7 +201,7 @@ final class PubSubSource implements Source {
                 ids);
     }
 
-    /** An exactly-once subscription fails the call for the sake of some ids, and names them. The others succeeded. */
+    /** An exactly-once subscription fails the whole call if some ids fail, and names those. The others succeeded. */
     private <Q> List<Result> settle(Rpc<Q, ?> rpc, Q request, List<String> ids) {
         try {
             if (!ids.isEmpty()) {

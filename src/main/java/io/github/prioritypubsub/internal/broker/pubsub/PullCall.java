@@ -24,24 +24,24 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pull. Its reply stays at Pub/Sub, but for the first {@link #WINDOW} bytes, until it has a turn to be read. A reply
- * that fits in those bytes needs no turn. A blocking call runs its listener and its marshaller on the caller's thread,
- * so both may wait.
+ * One pull. Pub/Sub can send only the first {@link #WINDOW} bytes of the reply until the pull gets one of the {@link
+ * ReplyTurns}, so a smaller reply needs no turn. A blocking call runs its listener and its marshaller on the caller's
+ * thread, so both may wait.
  */
 final class PullCall implements ClientInterceptor {
     /** What Pub/Sub may send on one call before any of it is asked for. */
     static final int WINDOW = 256 << 10;
 
     /**
-     * The deadline of Google's own client. Pub/Sub ends an idle pull by itself well before it, whereas a message that is
-     * handed to a pull as its caller gives up stays hidden.
+     * The deadline that Google's own client uses. It is long so that Pub/Sub ends an idle pull first: a message that is
+     * handed to a pull just as we give up stays hidden.
      */
     static final Duration DEADLINE = Duration.ofSeconds(60);
 
-    /** However soon the caller needs an answer. With less, a pull that is merely slow would look empty. */
+    /** A pull waits this long even if the caller is in a hurry. Otherwise a slow pull would look empty. */
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
 
-    /** Headers that no message follows for this long belong to a pull that is still idle. */
+    /** If no message follows the reply's headers within this time, the pull is still idle. */
     private static final Duration MESSAGE_FOLLOWS = Duration.ofSeconds(1);
 
     private final PubSubConnection connection;
@@ -64,7 +64,7 @@ final class PullCall implements ClientInterceptor {
         this.reply = new PullReply(room);
     }
 
-    /** The reply is empty if none began in time, or before it was no longer wanted. */
+    /** The reply is empty if the pull timed out, or became unwanted, before Pub/Sub began to answer. */
     PullReply run(PullRequest request) {
         Context outer = context.attach();
         var unused = givenUp.thenRun(this::cancelIfIdle);
@@ -90,8 +90,8 @@ final class PullCall implements ClientInterceptor {
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        stillIdle(); // Even if this repeats a try whose connection broke during the reply.
-        // A server that never answers must not look like an empty subscription for as long as a pull may last.
+        stillIdle(); // This may be a second try, after the connection broke in the middle of a reply.
+        // Without a connection, give up sooner, so that a dead server does not look like an empty subscription.
         Duration wait =
                 connection.connected() ? patience : Collections.min(List.of(patience, PubSubConnection.CALL_TIMEOUT));
         var unused = givenUp.completeOnTimeout(true, wait.toNanos(), TimeUnit.NANOSECONDS);
@@ -127,7 +127,7 @@ final class PullCall implements ClientInterceptor {
         }
     }
 
-    /** What the transport has seen, told on its own thread and ahead of the call's listener. */
+    /** The transport reports these on its own thread, before the call's listener hears of them. */
     private static final class WireEvents extends ClientStreamTracer {
         final CompletableFuture<Boolean> messageBegun = new CompletableFuture<>();
         final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -187,7 +187,7 @@ final class PullCall implements ClientInterceptor {
             CompletableFuture<Void> joined = turns.join();
             turn = joined;
             if (!joined.isDone()) {
-                // The room counts a reply's leases from its first reservation, and these are already running.
+                // The room times leases from the first reservation. Start that clock now, since the leases are running.
                 room.reserve(0);
             }
             CompletableFuture.anyOf(joined, wire.ended).join();

@@ -2,9 +2,7 @@ package io.github.prioritypubsub.internal.broker.pubsub;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
-import com.google.pubsub.v1.PubsubMessage;
 import com.google.pubsub.v1.PullResponse;
-import com.google.pubsub.v1.ReceivedMessage;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.ReceiveRoom;
 import io.github.prioritypubsub.internal.queue.RecentSizes;
@@ -17,8 +15,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the reply to one pull from gRPC's buffers onto the heap, a message at a time as room comes for each. A message
- * that gets none is read without its body and attributes.
+ * Reads the reply to one pull from gRPC's buffers onto the heap. It reserves room for each message first, and skips the
+ * body and attributes of a message that gets no room.
  */
 final class PullReply implements MethodDescriptor.Marshaller<PullReply> {
     private final ReceiveRoom room;
@@ -28,9 +26,6 @@ final class PullReply implements MethodDescriptor.Marshaller<PullReply> {
     private long bytesRead;
     private long reserved;
     private boolean wasRead;
-
-    /** {@code oversize} is the size of a message that can never fit, and otherwise 0. */
-    record PulledMessage(ReceivedMessage received, long oversize) {}
 
     PullReply(ReceiveRoom room) {
         this.room = room;
@@ -44,7 +39,7 @@ final class PullReply implements MethodDescriptor.Marshaller<PullReply> {
         return messages;
     }
 
-    /** The ack ids of the last messages, from the first for which no room came in time. */
+    /** The ack ids of the first message that got no room in time, and of all after it. */
     List<String> turnedAway() {
         return turnedAway;
     }
@@ -84,11 +79,11 @@ final class PullReply implements MethodDescriptor.Marshaller<PullReply> {
         int size = in.readRawVarint32();
         int outer = in.pushLimit(size);
         if (noRoom == null && size > room.largest()) {
-            messages.add(new PulledMessage(skim(in), size));
+            messages.add(PulledMessage.withoutContent(in, size));
         } else if (noRoom == null && admit(size)) {
-            messages.add(new PulledMessage(ReceivedMessage.parseFrom(in), 0));
+            messages.add(PulledMessage.whole(in));
         } else {
-            turnedAway.add(skim(in).getAckId());
+            turnedAway.add(PulledMessage.withoutContent(in, size).ackId());
         }
         in.popLimit(outer);
     }
@@ -105,30 +100,5 @@ final class PullReply implements MethodDescriptor.Marshaller<PullReply> {
             noRoom = e;
             return false;
         }
-    }
-
-    private static ReceivedMessage skim(CodedInputStream in) throws IOException {
-        ReceivedMessage.Builder received = ReceivedMessage.newBuilder();
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (WireFormat.getTagFieldNumber(tag)) {
-                case ReceivedMessage.ACK_ID_FIELD_NUMBER -> received.setAckId(in.readString());
-                case ReceivedMessage.DELIVERY_ATTEMPT_FIELD_NUMBER -> received.setDeliveryAttempt(in.readInt32());
-                case ReceivedMessage.MESSAGE_FIELD_NUMBER -> skim(in, received.getMessageBuilder());
-                default -> in.skipField(tag);
-            }
-        }
-        return received.build();
-    }
-
-    private static void skim(CodedInputStream in, PubsubMessage.Builder message) throws IOException {
-        int outer = in.pushLimit(in.readRawVarint32());
-        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-            switch (WireFormat.getTagFieldNumber(tag)) {
-                case PubsubMessage.MESSAGE_ID_FIELD_NUMBER -> message.setMessageId(in.readString());
-                case PubsubMessage.ORDERING_KEY_FIELD_NUMBER -> message.setOrderingKey(in.readString());
-                default -> in.skipField(tag);
-            }
-        }
-        in.popLimit(outer);
     }
 }

@@ -5,8 +5,8 @@ import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Lets a few large replies be read at a time, in order of arrival. gRPC tells a reply's size only when it holds all of
- * it, up to 10 MB outside the heap, so this is what bounds the replies that are not charged yet.
+ * Lets only a few large replies be read at a time, in order of arrival. gRPC buffers a whole reply, up to 10 MB outside
+ * the heap, before it tells the size. The memory budget cannot count a reply until then, so the turns bound that memory.
  */
 final class ReplyTurns implements AutoCloseable {
     private static final long HEAP_FOR_ANOTHER_TURN = 256L << 20;
@@ -18,7 +18,7 @@ final class ReplyTurns implements AutoCloseable {
         free = 1 + heap / HEAP_FOR_ANOTHER_TURN;
     }
 
-    /** Completes when the turn has come. Whether or not it has, it must be given to {@link #leave} once. */
+    /** The result completes when the turn comes. Pass it to {@link #leave} exactly once, complete or not. */
     synchronized CompletableFuture<Void> join() {
         CompletableFuture<Void> turn = new CompletableFuture<>();
         waiting.add(turn);

@@ -22,8 +22,8 @@ import io.grpc.MethodDescriptor;
 import io.grpc.protobuf.ProtoUtils;
 
 /**
- * One call of Pub/Sub's API. They are made on gRPC itself: the library's {@code Subscriber} would receive, buffer and
- * extend by rules of its own, and its stubs add retries, threads and start-up time.
+ * One call of Pub/Sub's API, made directly on gRPC. Google's {@code Subscriber} would receive, buffer and renew by its
+ * own rules, and its stubs add retries, threads and start-up time.
  *
  * @param routingKey the request's field that names the resource, by which Google routes the call
  */
@@ -89,7 +89,7 @@ record Rpc<Q, R>(MethodDescriptor<Q, R> method, String routingKey, Right right) 
             "topic",
             new Right("topics.get", "viewer"));
 
-    /** Needs no right of its own. It is only ever asked about publishing. */
+    /** Needs no right itself. Errors name the right to publish, which is the only one that it is asked about. */
     static final Rpc<TestIamPermissionsRequest, TestIamPermissionsResponse> TEST_PERMISSIONS = named(
             "google.iam.v1.IAMPolicy/TestIamPermissions",
             TestIamPermissionsRequest.getDefaultInstance(),

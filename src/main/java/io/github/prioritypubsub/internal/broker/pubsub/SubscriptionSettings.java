@@ -33,8 +33,9 @@ final class SubscriptionSettings {
                 || !settings.getBigqueryConfig().getTable().isEmpty()
                 || !settings.getBigtableConfig().getTable().isEmpty()
                 || !settings.getCloudStorageConfig().getBucket().isEmpty();
-        return Optional.of("pushes or exports its messages, so none can be pulled; set its delivery type to pull")
-                .filter(why -> sends);
+        return sends
+                ? Optional.of("pushes or exports its messages, so none can be pulled; set its delivery type to pull")
+                : Optional.empty();
     }
 
     static List<String> facts(Subscription settings, String identity) {
@@ -97,7 +98,7 @@ final class SubscriptionSettings {
         return losses;
     }
 
-    /** The longer of the subscription's and its topic's. An emulator may tell neither. */
+    /** The longer of the subscription's retention and its topic's. An emulator may tell neither. */
     private static Optional<Duration> retention(Subscription settings) {
         long seconds = Math.max(
                 settings.getMessageRetentionDuration().getSeconds(),

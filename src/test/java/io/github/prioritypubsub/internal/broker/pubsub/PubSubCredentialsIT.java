@@ -84,10 +84,11 @@ class PubSubCredentialsIT {
             writeCredentials(serviceAccount());
             assertDrainsWithTheToken(daemon);
         }
+        assertThat(oauth.requests()).as("pulls and acks share a token").hasSize(1);
         // Under the quick compiler alone, the JDK's cipher would cost many times the CPU.
         assertThat(Files.readString(home.resolve("classes.log")))
                 .contains("ssl.OpenSslEngine ")
-                .doesNotContain("ssl.JdkSslClientContext ");
+                .doesNotContain("GaloisCounterMode$GCMDecrypt");
     }
 
     @Test
