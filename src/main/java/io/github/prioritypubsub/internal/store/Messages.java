@@ -264,7 +264,7 @@ public final class Messages {
         return database.read(session -> query.run(session, new Catalog(session.sql()).queue(queueName)));
     }
 
-    /** Timers act when someone looks, so look first. It takes the write lock only if one has run out. */
+    /** Applies the timers that have run out, so that a read is current. Takes the write lock only if there are any. */
     private void catchUp(String queueName) {
         boolean done =
                 database.read(session -> !Watcher.hasDueTimer(session, new Catalog(session.sql()).queue(queueName)));

@@ -20,7 +20,7 @@ final class PublishKeys {
     private static final int CATCH_UP = 100;
 
     private static final String REMEMBER =
-            "INSERT INTO pp_publish_keys (digest, message_id, expires_at)" + " VALUES (?, ?, ?)";
+            "INSERT INTO pp_publish_keys (digest, message_id, expires_at) VALUES (?, ?, ?)";
 
     private PublishKeys() {}
 

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The changing columns of one locked message, and every step of its life after the publish but the claim. */
+/** The changing columns of one locked message, and each change to them except the publish and the claim. */
 final class Row {
     /** A row's key is its message's id times this, plus the number of its copy within a topic's publish. */
     static final int KEYS_PER_ID = 1024;

@@ -37,7 +37,7 @@ final class TenantOrder implements ClaimOrder {
         if (queue.tenants().sortedBy(round.key())) {
             return inTurn(tx, queue, max);
         }
-        // Whose a message is cannot be told yet, so a caller that has enough of some gets none.
+        // The messages have no tenants yet, so a receive that passes over some tenants must take nothing.
         return passesOver() ? Candidates.NONE : PLAIN.first(tx, queue, max);
     }
 

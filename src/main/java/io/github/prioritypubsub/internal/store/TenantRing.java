@@ -24,7 +24,7 @@ final class TenantRing {
 
     static final long LAP = 1L << BITS;
 
-    /** Where the cursor meets both, the tenant at that point goes first: once passed, it has no turn for a lap. */
+    /** In a tie the tenant without a weight goes first, since once the cursor has passed it, it must wait a lap. */
     private static final Comparator<Turn> IN_ORDER = Comparator.comparingLong(Turn::distance)
             .thenComparing(Turn::weighted)
             .thenComparingLong(Turn::tenant);

@@ -44,7 +44,7 @@ final class Watcher {
         timer.scheduleWithFixedDelay(this::tidy, TIDY_MILLIS, TIDY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** Wakes a receive on each queue not seen to be empty. If the queue or the database is gone, it reports that. */
+    /** Wakes a receive on each queue that changed. If the database fails, it wakes one on each, to report that. */
     private void look() {
         Collection<Long> toWake = waiters.queueIds();
         if (toWake.isEmpty()) {

@@ -36,8 +36,8 @@ final class Writer {
     private boolean closing;
 
     /**
-     * One caller's change. It may run again after a rollback. In a shared commit it may throw a {@link BrokerException}
-     * only while the store is consistent without the rest of it, since the others go on.
+     * One caller's change. It may run again after a rollback. If it throws a {@link BrokerException} in a shared commit,
+     * what it has written so far is committed with the others, and so must leave the store consistent.
      */
     interface Change<T> {
         T apply(Transaction tx) throws SQLException;

@@ -44,7 +44,7 @@ final class TenantKeyKeeper {
         }
     }
 
-    /** Having no key is said only once, so a replica without {@code tenants} does not keep undoing another's. */
+    /** A replica without {@code tenants} clears the key only once, so that it does not keep undoing another's. */
     private synchronized Declared declare(@Nullable String key) {
         if (declared == null
                 || !Objects.equals(declared.key(), key)

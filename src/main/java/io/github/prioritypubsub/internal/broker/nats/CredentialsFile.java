@@ -19,7 +19,7 @@ record CredentialsFile(String path) {
     private static final Pattern JWT = Pattern.compile("BEGIN NATS USER JWT-++\\s++(ey[\\w.=-]++)");
     private static final Pattern SEED = Pattern.compile("BEGIN USER NKEY SEED-++\\s++(SU[A-Z2-7]{56})");
 
-    /** No record, whose text form would show them. */
+    /** Not a record, whose toString would show them. */
     static final class Secrets {
         final char[] jwt;
         final char[] seed;

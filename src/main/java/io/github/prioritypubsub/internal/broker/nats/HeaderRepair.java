@@ -7,7 +7,6 @@ import io.github.prioritypubsub.internal.broker.selfhosted.OwnHeaders;
 import io.github.prioritypubsub.internal.broker.selfhosted.Utf8;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -69,7 +68,7 @@ final class HeaderRepair {
         }
         int headerSize = hasHeaders ? Integer.parseInt(words[words.length - 2]) : 0;
         if (!gate.admits(words[3], total, total - headerSize)) {
-            skip(total);
+            in.skipNBytes(total);
             payloadLeft = CRLF.length();
             return head(words, FIRST_LINE + OwnHeaders.UNREAD + ":" + total + CRLF + CRLF, 0);
         }
@@ -82,17 +81,6 @@ final class HeaderRepair {
     private static String head(String[] words, String headers, long bodySize) {
         return "HMSG " + words[1] + " " + words[2] + " " + words[3] + " " + headers.length() + " "
                 + (headers.length() + bodySize) + CRLF + headers;
-    }
-
-    private void skip(long count) throws IOException {
-        byte[] chunk = new byte[8192];
-        for (long left = count; left > 0; ) {
-            int read = in.read(chunk, 0, (int) Math.min(left, chunk.length));
-            if (read < 0) {
-                throw new EOFException();
-            }
-            left -= read;
-        }
     }
 
     private String nextLine() throws IOException {

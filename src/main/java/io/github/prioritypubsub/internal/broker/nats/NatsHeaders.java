@@ -59,7 +59,7 @@ final class NatsHeaders {
         return packed == null ? Map.of() : unpack(packed);
     }
 
-    /** The {@code Nats-} headers, which are no attributes, and the two that describe the body, which are. */
+    /** The {@code Nats-} headers, and Content-Type and Content-Encoding. Only those two are attributes as well. */
     static Map<String, String> metadata(@Nullable Headers headers) {
         Map<String, String> metadata = new HashMap<>();
         if (headers != null) {

@@ -141,7 +141,7 @@ final class NatsPuller {
         return putBack || pull.cutShort || (!messages.isEmpty() && backlog(pull, messages));
     }
 
-    /** The server's count leaves out redeliveries, of which only a full batch tells. */
+    /** The server's pending count leaves out redeliveries. A full batch of them is the only sign that more wait. */
     private static boolean backlog(Pull pull, List<Message> messages) {
         Message last = messages.get(messages.size() - 1);
         return last.metaData().pendingCount() > 0

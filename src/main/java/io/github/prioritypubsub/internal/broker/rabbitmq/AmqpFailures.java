@@ -39,7 +39,7 @@ final class AmqpFailures {
             case AMQP.RESOURCE_LOCKED ->
                 text.contains("exclusive access")
                         ? queue.refused(
-                                "it is exclusive to the connection that declared it; declare it without" + " exclusive")
+                                "it is exclusive to the connection that declared it; declare it without exclusive")
                         : refused(text, queue);
             case AMQP.PRECONDITION_FAILED -> text.contains("timed out") ? away(text) : refused(text, queue);
             default -> away(text);

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.broker.selfhosted.OwnHeaders;
+import io.github.prioritypubsub.internal.broker.selfhosted.Utf8;
 import io.github.prioritypubsub.internal.queue.Outgoing;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +26,6 @@ final class AmqpHeaders {
     private static final Set<String> RESERVED = Set.of(DELIVERY_COUNT, "x-acquired-count", "CC", "BCC");
 
     private static final int LONGEST_SHORT_STRING = 255;
-    private static final String BINARY = "Binary";
 
     private AmqpHeaders() {}
 
@@ -34,7 +34,7 @@ final class AmqpHeaders {
         return text.getBytes(UTF_8).length <= LONGEST_SHORT_STRING;
     }
 
-    /** In a copy, the history could pass for a cycle and get it dropped. */
+    /** Includes the death history: RabbitMQ could see a cycle in a copy that has it, and drop the copy. */
     static boolean reserved(String name) {
         return RESERVED.contains(name) || DeathHistory.HEADER.matcher(name).matches() || !isShort(name);
     }
@@ -51,7 +51,7 @@ final class AmqpHeaders {
         headers.forEach((name, value) -> {
             attributes.put(name, FieldValues.text(value));
             if (FieldValues.isBinary(value)) {
-                types.put(name, BINARY);
+                types.put(name, Utf8.BINARY);
             }
         });
         return message.attributes(attributes).attributeTypes(types);
@@ -73,7 +73,7 @@ final class AmqpHeaders {
         JsonNode types = FieldValues.readTypes(metadata.get(TYPES));
         Map<String, Object> headers = forCopy(message.attributes());
         headers.replaceAll((name, text) -> {
-            boolean binary = message.attributeTypes().getOrDefault(name, "").startsWith(BINARY);
+            boolean binary = message.attributeTypes().getOrDefault(name, "").startsWith(Utf8.BINARY);
             JsonNode type = types.has(name) || !binary ? types.path(name) : FieldValues.type(new byte[0]);
             return FieldValues.parse(text.toString(), type);
         });

@@ -76,7 +76,7 @@ final class AmqpMetadata {
         put(metadata, AmqpHeaders.TYPES, AmqpHeaders.types(headers));
         metadata.putAll(carried(arrival));
         DeathHistory.headers(headers).forEach((name, value) -> put(metadata, name.replace('-', '_'), value));
-        // An empty one, such as the default exchange, tells nothing; a copy carries it to hide its own.
+        // Empty values tell nothing. A copy carries one only to override its own exchange or routing key.
         metadata.values().removeIf(String::isEmpty);
         return metadata;
     }

@@ -51,19 +51,19 @@ final class ConfirmingPublisher {
         this.channels = channels;
     }
 
-    /** Returns the parcels that the broker rejected, as it does when a queue is full. */
-    List<AmqpMessage> send(List<AmqpMessage> parcels) {
+    /** Returns the messages that the broker rejected, as it does when a queue is full. */
+    List<AmqpMessage> send(List<AmqpMessage> messages) {
         long start = System.nanoTime();
-        Set<String> delayQueues = parcels.stream()
-                .filter(parcel -> !parcel.delay().isZero())
+        Set<String> delayQueues = messages.stream()
+                .filter(message -> !message.delay().isZero())
                 .map(this::target)
                 .collect(Collectors.toSet());
         if (!declared.containsAll(delayQueues)) {
             declare(delayQueues);
         }
         List<AmqpMessage> rejected = new ArrayList<>();
-        for (int from = 0; from < parcels.size(); from += MOST_UNCONFIRMED) {
-            List<AmqpMessage> part = parcels.subList(from, Math.min(parcels.size(), from + MOST_UNCONFIRMED));
+        for (int from = 0; from < messages.size(); from += MOST_UNCONFIRMED) {
+            List<AmqpMessage> part = messages.subList(from, Math.min(messages.size(), from + MOST_UNCONFIRMED));
             rejected.addAll(channels.call(queue, channel -> send(channel, part, start)));
         }
         return rejected;
@@ -74,7 +74,7 @@ final class ConfirmingPublisher {
         return channels.call(queue, channel -> {
             prepare(channel);
             AtomicBoolean returned = new AtomicBoolean();
-            channel.addReturnListener(message -> returned.set(true));
+            channel.addReturnListener(unrouted -> returned.set(true));
             channel.basicPublish(exchange, routingKey, true, properties, body);
             return awaitConfirms(channel) && !returned.get();
         });
@@ -85,7 +85,7 @@ final class ConfirmingPublisher {
         route("", OwnHeaders.PREFIX + UUID.randomUUID(), new AMQP.BasicProperties(), new byte[0]);
     }
 
-    private List<AmqpMessage> send(Channel channel, List<AmqpMessage> parcels, long startNanos)
+    private List<AmqpMessage> send(Channel channel, List<AmqpMessage> messages, long startNanos)
             throws IOException, InterruptedException, TimeoutException {
         prepare(channel);
         long first = channel.getNextPublishSeqNo();
@@ -97,9 +97,9 @@ final class ConfirmingPublisher {
                 (number, andEarlier) -> rejected.addAll(take(unconfirmed, number, andEarlier)));
         // A message that reaches no queue is confirmed all the same, just after it is returned.
         channel.addReturnListener(returned -> unrouted.add(returned.getRoutingKey()));
-        for (AmqpMessage parcel : parcels) {
+        for (AmqpMessage message : messages) {
             unconfirmed.add(channel.getNextPublishSeqNo());
-            publish(channel, parcel, startNanos);
+            publish(channel, message, startNanos);
         }
         awaitConfirms(channel);
         declared.removeAll(unrouted);
@@ -111,7 +111,7 @@ final class ConfirmingPublisher {
                     BrokerException.Kind.UNAVAILABLE, "the delay queues " + unrouted + " were deleted; try again");
         }
         return rejected.stream()
-                .map(number -> parcels.get((int) (number - first)))
+                .map(number -> messages.get((int) (number - first)))
                 .toList();
     }
 
@@ -140,8 +140,8 @@ final class ConfirmingPublisher {
         return numbers;
     }
 
-    private String target(AmqpMessage parcel) {
-        return parcel.delay().isZero() ? queue.name() : DelayQueues.name(queue.name(), parcel.delay());
+    private String target(AmqpMessage message) {
+        return message.delay().isZero() ? queue.name() : DelayQueues.name(queue.name(), message.delay());
     }
 
     /** One caller at a time, so that none publishes to a delay queue that another has only just created. */
@@ -163,22 +163,22 @@ final class ConfirmingPublisher {
         declared.addAll(names);
     }
 
-    private void publish(Channel channel, AmqpMessage parcel, long startNanos) throws IOException {
+    private void publish(Channel channel, AmqpMessage message, long startNanos) throws IOException {
         channels.checkNotBlocked();
-        AMQP.BasicProperties properties = parcel.properties();
+        AMQP.BasicProperties properties = message.properties();
         // A delay uses up the expiration property, which leaves the header for the receiver to check.
-        Optional<Long> expiration = parcel.delay().isZero()
+        Optional<Long> expiration = message.delay().isZero()
                 ? OwnHeaders.number(properties.getHeaders(), OwnHeaders.EXPIRES)
                         .map(expires -> Math.max(0, expires - System.currentTimeMillis()))
                 : Optional.of(Math.max(
                         0,
-                        parcel.delay()
+                        message.delay()
                                 .minusNanos(System.nanoTime() - startNanos)
                                 .toMillis()));
         try {
             channel.basicPublish(
                     "",
-                    target(parcel),
+                    target(message),
                     true,
                     properties
                             .builder()
@@ -186,7 +186,7 @@ final class ConfirmingPublisher {
                                     .map(millis -> Long.toString(Math.min(millis, Durations.LONGEST.toMillis())))
                                     .orElse(null))
                             .build(),
-                    parcel.body());
+                    message.body());
         } catch (IllegalArgumentException e) {
             throw queue.refused("the headers are over the server's frame_max of "
                     + channel.getConnection().getFrameMax() + " bytes");

@@ -38,11 +38,16 @@ final class DelayQueues {
     /** Only a quorum queue keeps an expired message until its target confirms it, through a crash or a full queue. */
     static Map<String, Object> arguments(String queue) {
         return Map.of(
-                "x-queue-type", "quorum",
-                "x-dead-letter-exchange", "",
-                "x-dead-letter-routing-key", queue,
-                "x-dead-letter-strategy", "at-least-once",
-                "x-overflow", "reject-publish");
+                QueueProfile.TYPE,
+                "quorum",
+                QueueProfile.DEAD_LETTER_EXCHANGE,
+                "",
+                "x-dead-letter-routing-key",
+                queue,
+                "x-dead-letter-strategy",
+                "at-least-once",
+                "x-overflow",
+                "reject-publish");
     }
 
     /** The delay in seconds, rounded up to 1, 2 … 8, 10, 12, 14, 16, 20, 24 and so on. */

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers the deliveries that were requeued unread, so that their return is not taken for an attempt.
- * Many messages have no id, so one may be taken for another of its size, which at worst counts a crash too few.
+ * A message without an id may be taken for another of its size. At worst one attempt then goes uncounted.
  */
 final class PassedOver {
     private static final int MOST_REMEMBERED = 1000;

@@ -106,7 +106,7 @@ final class RabbitReceiver implements AutoCloseable {
             }
             AMQP.Queue.DeclareOk state = call(channel -> channel.queueDeclarePassive(settings.name()));
             int ready = state.getMessageCount();
-            // To be its only consumer and then to leave would delete it.
+            // RabbitMQ deletes an auto-delete queue when its only consumer leaves.
             boolean mustGet = profile.mayAutoDelete() && state.getConsumerCount() == 0;
             if (ready == 0 && (mustGet || isTight(profile) || (large && allowance.free() < expected))) {
                 return pause();
@@ -199,7 +199,7 @@ final class RabbitReceiver implements AutoCloseable {
             return kept;
         }
 
-        /** If it is not, the caller requeues it. */
+        /** The caller must requeue a delivery that is not kept. */
         private boolean isKept(AmqpDelivery arrival) {
             if (arrival.wasRead() || allowance.neverFits(arrival.size())) {
                 return true;

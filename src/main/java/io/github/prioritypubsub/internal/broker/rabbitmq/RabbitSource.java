@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 final class RabbitSource implements Source {
     private static final Duration WHILE_FULL = Duration.ofSeconds(1);
 
-    /** On a quorum queue each end of a wait is a write to disk, and counts a message that is just then on its way. */
+    /** Ending a wait on a quorum queue writes to disk, and costs a message that is just on its way one delivery. */
     private static final Duration QUORUM_LONG_POLL = Duration.ofSeconds(20);
 
     private final SelfHostedSettings settings;

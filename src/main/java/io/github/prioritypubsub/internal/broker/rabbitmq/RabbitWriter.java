@@ -51,8 +51,9 @@ final class RabbitWriter implements QueueWriter {
                 throw queue.settings().full(maxLength);
             }
         }
-        int rejected =
-                publisher.send(messages.stream().map(this::parcel).toList()).size();
+        int rejected = publisher
+                .send(messages.stream().map(this::amqpMessage).toList())
+                .size();
         if (rejected > 0) {
             throw new BrokerException(
                     BrokerException.Kind.FULL,
@@ -62,7 +63,7 @@ final class RabbitWriter implements QueueWriter {
         return messages.stream().map(Encoded::id).toList();
     }
 
-    private ConfirmingPublisher.AmqpMessage parcel(Encoded message) {
+    private ConfirmingPublisher.AmqpMessage amqpMessage(Encoded message) {
         Outgoing options = message.options();
         Map<String, Object> headers = new HashMap<>(message.headers());
         // Forge too repeats its envelope's headers here.

@@ -46,7 +46,7 @@ final class EntryFields {
         }
     }
 
-    /** The last value of a repeated name keeps it, as in most clients, and earlier ones become NAME.1, NAME.2. */
+    /** A repeated name goes to its last value, as in most clients. Earlier values get NAME.1, NAME.2 and so on. */
     EntryFields(List<RespReply> namesAndValues) {
         Map<String, Integer> last = new HashMap<>();
         String[] names = new String[namesAndValues.size() / 2];
@@ -83,7 +83,7 @@ final class EntryFields {
         return message.attributes(attributes).attributeTypes(types);
     }
 
-    /** Escapes can make it six times that of the fields. */
+    /** Escapes can make the JSON six times as long as the fields. */
     long jsonLength() {
         return writeJson(new JsonSink(null));
     }

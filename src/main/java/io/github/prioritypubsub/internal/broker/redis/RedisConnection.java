@@ -75,6 +75,7 @@ final class RedisConnection extends Connection {
         }
     }
 
+    /** {@code readNBytes} ends with a read of no bytes, on which this stream blocks. */
     private static byte[] readFully(RedisInputStream in, int count) {
         byte[] bytes = new byte[count];
         for (int filled = 0; filled < count; ) {

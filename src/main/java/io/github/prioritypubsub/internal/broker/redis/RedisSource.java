@@ -61,7 +61,7 @@ final class RedisSource implements Source {
         }
     }
 
-    /** The answer of the script's receive, which describes its parts. */
+    /** The answer of {@code operations.receive}. The script describes its parts. */
     private record Batch(
             List<RespReply> entries,
             String lastId,
@@ -119,7 +119,7 @@ final class RedisSource implements Source {
             } else if (passedOver) {
                 request.passingOver().run();
             }
-            // One batch proves no backlog: with a single slot, any expired entry fills it.
+            // Only a second such batch shows a backlog: with a single slot, one expired entry is a full batch.
             passedOver = batch.hasMore();
         }
         reportTrimmed();

@@ -27,7 +27,7 @@ record StreamState(boolean exists, boolean hasOtherGroups, boolean expires, List
         return "the user may not run " + String.join(", ", deniedCommands) + ", which receiving needs";
     }
 
-    /** They came with 6.2, as did all else that the script needs. The version itself may be hidden from this user. */
+    /** Tests for Redis 6.2 by a feature that came with it, since this user may not be allowed to read the version. */
     private static void requireExclusiveRanges(QueueScript script) {
         try {
             script.redis().call(Protocol.Command.XRANGE, script.layout().stream(), "(0-1", "(0-2");

@@ -58,7 +58,7 @@ public record BrokerServer(
         Matcher parts = URL.matcher(url);
         if (url.indexOf("://") != url.lastIndexOf("://") || !parts.matches()) {
             throw value.error("expected one URL of the form " + schemes.plain()
-                    + "://[USER:PASSWORD@]HOST[:PORT], with no" + " query");
+                    + "://[USER:PASSWORD@]HOST[:PORT], with no query");
         }
         String scheme = parts.group("scheme").toLowerCase(Locale.ROOT);
         boolean tls = scheme.equals(schemes.tls());

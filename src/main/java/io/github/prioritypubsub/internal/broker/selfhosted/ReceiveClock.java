@@ -10,7 +10,7 @@ public final class ReceiveClock {
     private final ReceiveRequest request;
     private final long start = System.nanoTime();
 
-    /** The engine counts a lease from the start of its receive, so one that is taken later would seem nearly over. */
+    /** The engine counts a lease from the start of its receive. A lease taken after this would seem nearly over. */
     private final Duration longest;
 
     public ReceiveClock(ReceiveRequest request, Duration lease) {
@@ -23,7 +23,7 @@ public final class ReceiveClock {
         return request.longPoll().minusNanos(System.nanoTime() - start);
     }
 
-    /** An empty answer says that the queue is empty, so it is put off while the broker is known to have more. */
+    /** The engine takes an empty answer for an empty queue, so a receive goes on longer while the broker has more. */
     public boolean over(boolean brokerHasMore) {
         Duration left = brokerHasMore ? longest.minusNanos(System.nanoTime() - start) : left();
         return request.unwanted().cancelled() || left.toMillis() <= 0;

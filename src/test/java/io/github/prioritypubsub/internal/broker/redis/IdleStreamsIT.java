@@ -51,6 +51,20 @@ class IdleStreamsIT {
     }
 
     @Test
+    void aWaitNamesTheStreamsThatHaveANewEntryWhateverItsSize() {
+        try (RedisTestBroker server = RedisTestBroker.startWithoutPersistence();
+                Jedis redis = server.connect()) {
+            TestQueue any = server.newQueue("any");
+            RedisPool pool = ((RedisQueue) any.address()).script(any.clients()).redis();
+            redis.xadd("large", StreamEntryID.NEW_ENTRY, Map.of("body", "x".repeat(100_000)));
+            redis.xadd("small", StreamEntryID.NEW_ENTRY, Map.of("body", ""));
+
+            assertThat(pool.awaitEntries(Map.of("large", "0", "none", "0", "small", "0"), 1))
+                    .containsExactlyInAnyOrder("large", "small");
+        }
+    }
+
+    @Test
     void anotherProgramsDelayedMessageWakesItsOwnStreamOutOfTurn() {
         try (RedisTestBroker server = RedisTestBroker.startWithoutPersistence();
                 Jedis redis = server.connect()) {
