@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.bench;
 
 import io.github.prioritypubsub.testing.Json;
+import io.github.prioritypubsub.testing.LoopbackTls;
 import io.github.prioritypubsub.testing.Product;
 import io.github.prioritypubsub.testing.TestQueue;
 import java.net.URI;
@@ -101,8 +102,10 @@ record Programs(Path home, Path peers) {
                 Integer.toString(held));
     }
 
-    /** In the tests' environment: dummy credentials and loopback endpoints. */
+    /** In the tests' environment: dummy credentials, and loopback endpoints whose certificate is trusted. */
     private ProcessBuilder command(String... words) {
-        return Product.java(home, List.of()).command(words);
+        ProcessBuilder builder = Product.java(home, List.of()).command(words);
+        builder.environment().putAll(LoopbackTls.trustingEnvironment(home));
+        return builder;
     }
 }

@@ -2,6 +2,7 @@ package io.github.prioritypubsub.bench;
 
 import io.github.prioritypubsub.internal.broker.sqs.SqsProxy;
 import io.github.prioritypubsub.internal.broker.sqs.SqsTestBroker;
+import io.github.prioritypubsub.testing.Roughness;
 import io.github.prioritypubsub.testing.TestQueue;
 import java.io.IOException;
 import java.net.Socket;
@@ -25,7 +26,10 @@ final class SqsRig implements AutoCloseable {
 
     private final Plan plan;
     private final SqsTestBroker broker = SqsTestBroker.start();
-    private final SqsProxy proxy = newProxy();
+    private final SqsProxy plain = newProxy();
+    private final SqsProxy proxy = SqsProxy.overTls(broker).delay(Load.ROUND_TRIP);
+    private final SqsProxy rough =
+            SqsProxy.overTls(broker).rough(Roughness.usual(1).roundTrip(Load.ROUND_TRIP));
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private boolean warm;
 
@@ -33,8 +37,19 @@ final class SqsRig implements AutoCloseable {
         this.plan = plan;
     }
 
+    /** Speaks TLS, as SQS does. Only contenders trust it. */
     SqsProxy proxy() {
         return proxy;
+    }
+
+    /** The same without TLS. */
+    SqsProxy plain() {
+        return plain;
+    }
+
+    /** Speaks TLS, answers with 1 to 10 messages or now and then with none, and varies its delay. */
+    SqsProxy rough() {
+        return rough;
     }
 
     /** One that counts on its own. The caller closes it. */
@@ -67,14 +82,20 @@ final class SqsRig implements AutoCloseable {
      */
     double drain(Load load, Function<TestQueue, Programs.Contender> contender, Run.Observation observation)
             throws Exception {
+        return drain(proxy, load, contender, observation);
+    }
+
+    double drain(
+            SqsProxy through, Load load, Function<TestQueue, Programs.Contender> contender, Run.Observation observation)
+            throws Exception {
         TestQueue queue = newQueue();
         fill(queue, load, 0, load.messages());
-        long before = proxy.count();
-        try (Run run = new Run(contender.apply(proxy.route(queue)), load)) {
+        long before = through.count();
+        try (Run run = new Run(contender.apply(through.route(queue)), load)) {
             observation.of(run);
             run.finish();
             Run.awaitEmpty(queue::stats);
-            return (double) (proxy.count() - before) / load.messages();
+            return (double) (through.count() - before) / load.messages();
         } finally {
             purge(queue);
         }
@@ -87,7 +108,7 @@ final class SqsRig implements AutoCloseable {
         fill(queue, load, 0, load.messages());
         try (Recorder recorder = new Recorder(load)) {
             long start = System.nanoTime();
-            inParallel(load.concurrency(), () -> relay(proxy.route(queue), recorder.url()));
+            inParallel(load.concurrency(), () -> relay(plain.route(queue), recorder.url()));
             double rate = 1e9 * load.messages() / (double) (System.nanoTime() - start);
             if (recorder.arrived() < load.messages()) {
                 throw new IllegalStateException("the rig's own client lost messages");
@@ -101,7 +122,7 @@ final class SqsRig implements AutoCloseable {
     /** Publishes the messages numbered {@code from} to just below {@code to}, roughly in order. */
     void fill(TestQueue queue, Load load, int from, int to) throws Exception {
         int firstLarge = Math.max(from, Math.min(to, load.firstLarge()));
-        send(queue, load, from, firstLarge, RawSqs.BATCH);
+        send(queue, load, from, firstLarge, Math.min(RawSqs.BATCH, Load.LARGE / 2 / load.smallBytes()));
         send(queue, load, firstLarge, to, 1);
     }
 
@@ -115,7 +136,7 @@ final class SqsRig implements AutoCloseable {
     @Override
     public void close() {
         threads.shutdownNow();
-        proxy.close();
+        List.of(plain, proxy, rough).forEach(SqsProxy::close);
         broker.close();
     }
 

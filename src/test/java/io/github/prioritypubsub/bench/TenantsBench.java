@@ -61,7 +61,7 @@ final class TenantsBench {
             TestQueue jobs = rig.newQueue();
             rig.fill(jobs, load, 0, backlog);
             reachTheLast(
-                    report, "SQS", load, rig.proxy().route(jobs), rig.proxy().route(rig.newQueue()));
+                    report, "SQS", load, rig.plain().route(jobs), rig.plain().route(rig.newQueue()));
         }
         try (TestBroker redis = RedisTestBroker.start()) {
             TestQueue jobs = redis.newQueue("bench");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.prioritypubsub.testing.Json;
+import io.github.prioritypubsub.testing.LoopbackTls;
 import io.github.prioritypubsub.testing.Roughness;
 import io.github.prioritypubsub.testing.TestQueue;
 import java.io.BufferedInputStream;
@@ -32,6 +33,8 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLServerSocket;
 
 /**
  * Stands between the product and an SQS server, to delay, count, record, roughen and fail calls. Like the real SQS, it
@@ -97,17 +100,26 @@ public final class SqsProxy implements AutoCloseable {
     }
 
     public SqsProxy(SqsTestBroker broker) {
+        this(broker, ServerSocketFactory.getDefault());
+    }
+
+    private SqsProxy(SqsTestBroker broker, ServerSocketFactory listeners) {
         upstream = broker.endpoint();
         try {
-            listener = new ServerSocket(0, 1024, InetAddress.getLoopbackAddress());
+            listener = listeners.createServerSocket(0, 1024, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         threads.execute(this::accept);
     }
 
+    /** Callers must trust {@link LoopbackTls}. */
+    public static SqsProxy overTls(SqsTestBroker broker) {
+        return new SqsProxy(broker, LoopbackTls.serverSockets());
+    }
+
     public String endpoint() {
-        return "http://127.0.0.1:" + listener.getLocalPort();
+        return (listener instanceof SSLServerSocket ? "https" : "http") + "://127.0.0.1:" + listener.getLocalPort();
     }
 
     /** The same queue, reached through this proxy. Use the original for the test's own calls, to keep them uncounted. */
