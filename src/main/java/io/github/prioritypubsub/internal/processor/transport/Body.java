@@ -3,7 +3,9 @@ package io.github.prioritypubsub.internal.processor.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -17,8 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A request's body. Its content is encoded piece by piece as it is read, so that a large message is never copied. */
 public final class Body {
-    /** A multiple of three, so that base64 pads only the last piece. */
-    private static final int PIECE = 3 * 4096;
+    /**
+     * A multiple of three, so that base64 pads only the last piece. Each thread keeps a native buffer as large as its
+     * largest write.
+     */
+    private static final int PIECE = 3 * 16 * 1024;
 
     /** By byte; null for one that stands for itself. */
     private static final byte[] @Nullable [] ESCAPES = IntStream.range(0, 256)
@@ -80,6 +85,12 @@ public final class Body {
         return new SequenceInputStream(new Pieces());
     }
 
+    void writeTo(OutputStream out) throws IOException {
+        for (Pieces pieces = new Pieces(); pieces.hasMoreElements(); ) {
+            pieces.nextElement().transferTo(out);
+        }
+    }
+
     private static long encodedLength(byte[] content, Encoding encoding) {
         return switch (encoding) {
             case NONE -> content.length;
@@ -137,16 +148,17 @@ public final class Body {
         public InputStream nextElement() {
             Span span = spans.get(next);
             byte[] content = span.content();
-            if (span.encoding() == Encoding.NONE) {
-                next++;
-                return new ByteArrayInputStream(content);
-            }
-            byte[] piece = Arrays.copyOfRange(content, start, start + Math.min(PIECE, content.length - start));
-            start += piece.length;
+            int from = start;
+            int length = Math.min(PIECE, content.length - from);
+            start += length;
             if (start == content.length) {
                 next++;
                 start = 0;
             }
+            if (span.encoding() == Encoding.NONE) {
+                return new ByteArrayInputStream(content, from, length);
+            }
+            byte[] piece = Arrays.copyOfRange(content, from, from + length);
             return new ByteArrayInputStream(
                     span.encoding() == Encoding.BASE64 ? Base64.getEncoder().encode(piece) : escaped(piece));
         }

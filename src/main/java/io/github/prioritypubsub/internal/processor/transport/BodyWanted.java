@@ -3,6 +3,7 @@ package io.github.prioritypubsub.internal.processor.transport;
 import java.io.IOException;
 import java.time.Duration;
 import okio.BufferedSource;
+import okio.Okio;
 
 /** How much of a reply's body is read. */
 public enum BodyWanted {
@@ -18,10 +19,10 @@ public enum BodyWanted {
     private static final Duration START_WAIT = Duration.ofMillis(250);
 
     Reply read(Reply head, Exchange exchange) throws IOException {
-        BufferedSource source = this == NONE ? null : exchange.body();
-        if (source == null) {
+        if (this == NONE) {
             return head;
         }
+        BufferedSource source = Okio.buffer(Okio.source(exchange.body()));
         if (this == WHOLE) {
             return read(head, source, LONGEST_BODY);
         }

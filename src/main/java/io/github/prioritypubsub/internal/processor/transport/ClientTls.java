@@ -21,9 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The trust and the identity that the {@code tls} files held at one moment, and what servers have made of them. */
 final class ClientTls {
-    private final SSLContext context;
     private final SSLSocketFactory sockets;
-    private final X509TrustManager trustManager;
     private final @Nullable X509ExtendedKeyManager keys;
     private volatile @Nullable Long askedAt;
     private volatile boolean everAnswered;
@@ -36,27 +34,18 @@ final class ClientTls {
     }
 
     ClientTls(X509TrustManager trustManager, @Nullable X509ExtendedKeyManager keys) {
-        this.trustManager = trustManager;
         this.keys = keys;
         try {
-            context = SSLContext.getInstance("TLS");
+            SSLContext context = SSLContext.getInstance("TLS");
             context.init(new KeyManager[] {new WatchedKeys()}, new TrustManager[] {trustManager}, null);
+            sockets = context.getSocketFactory();
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this JVM has no TLS", e);
         }
-        sockets = context.getSocketFactory();
-    }
-
-    SSLContext context() {
-        return context;
     }
 
     SSLSocketFactory sockets() {
         return sockets;
-    }
-
-    X509TrustManager trustManager() {
-        return trustManager;
     }
 
     /** Whether any handshake so far has. Some servers ask, and go on without one. */

@@ -1,13 +1,12 @@
 package io.github.prioritypubsub.internal.processor.transport;
 
 import io.github.prioritypubsub.internal.config.Durations;
-import io.github.prioritypubsub.internal.processor.transport.Exchange.Reuse;
 import io.github.prioritypubsub.internal.processor.transport.NoReply.Circumstance;
 import io.github.prioritypubsub.internal.queue.Cancellation;
 import io.github.prioritypubsub.internal.tls.TlsFiles;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
@@ -21,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** Carries requests to one origin, and decides what is resent, which redirects are followed and what a failure means. */
 public final class Transport implements AutoCloseable {
     private static final int MOST_REDIRECTS = 10;
+    private static final Duration LONGEST_IDLE = Duration.ofMinutes(1);
+
+    /** How long a server that asked for a client certificate gets to refuse it. */
+    private static final Duration VERDICT_WAIT = Duration.ofSeconds(1);
 
     /**
      * A connection that was closed or refused before the request fails within one round trip. One that lasts longer
@@ -39,12 +42,10 @@ public final class Transport implements AutoCloseable {
         OutgoingRequest at(HttpUrl url) throws NoReply;
     }
 
-    private final OkHttpConnections okHttp = new OkHttpConnections();
+    private final HttpConnections pool = new HttpConnections(LONGEST_IDLE);
     private final @Nullable FollowedTls followedTls;
     private final Duration timeout;
     private final Set<Integer> finalCodes;
-    private @Nullable Connections apache;
-    private volatile long lastReply = System.nanoTime() - Connections.TRUSTED_IDLE.toNanos();
     private volatile boolean closed;
 
     /** A status in {@code finalCodes} is never followed as a redirect. */
@@ -68,8 +69,7 @@ public final class Transport implements AutoCloseable {
         OutgoingRequest request = maker.at(url);
         Trip trip = new Trip(wanted, cancellation);
         for (int redirects = 0; ; redirects++) {
-            boolean quiet = System.nanoTime() - lastReply >= Connections.TRUSTED_IDLE.toNanos();
-            Reply reply = trip.exchange(request, quiet ? Reuse.CHECKED : Reuse.ANY);
+            Reply reply = trip.exchange(request, false);
             HttpUrl next = redirects < MOST_REDIRECTS ? redirect(request.url(), reply) : null;
             if (next == null) {
                 return reply;
@@ -83,7 +83,7 @@ public final class Transport implements AutoCloseable {
         ClientTls tls = tls();
         long startedAt = System.nanoTime();
         try {
-            okHttp.connect(url, tls);
+            tryConnection(url, tls);
         } catch (IOException e) {
             throw notSent(e, tls, startedAt);
         }
@@ -91,27 +91,33 @@ public final class Transport implements AutoCloseable {
 
     /** Also ends the requests in progress, which an interrupt does not. */
     @Override
-    public synchronized void close() {
+    public void close() {
         closed = true;
-        okHttp.close();
-        if (apache != null) {
-            apache.close();
-        }
+        pool.close();
     }
 
     private @Nullable ClientTls tls() {
         return followedTls == null ? null : followedTls.current();
     }
 
-    private Connections connectionsFor(OutgoingRequest request) {
-        return request.method().equals("GET") && request.body() != null ? apache() : okHttp;
-    }
-
-    private synchronized Connections apache() {
-        if (apache == null) {
-            apache = new ApacheConnections();
+    /**
+     * Under TLS 1.3 the client finishes its handshake before the server has judged its certificate, so a refusal shows
+     * only as the connection ending.
+     */
+    private void tryConnection(HttpUrl url, @Nullable ClientTls tls) throws IOException {
+        HttpConnection connection = pool.takeNew(tls);
+        Alarm timer = Alarm.after(Dialler.TIMEOUT.plus(VERDICT_WAIT), connection::abort);
+        try (timer) {
+            connection.connect(url);
+            if (tls != null && tls.askedForCertificate() && !connection.staysOpen(VERDICT_WAIT)) {
+                throw new ClientTls.HungUp();
+            }
+            connection.retire();
+        } catch (IOException e) {
+            throw timer.rang() ? new SocketTimeoutException("timeout") : e;
+        } finally {
+            pool.discard(connection);
         }
-        return apache;
     }
 
     private @Nullable HttpUrl redirect(HttpUrl from, Reply reply) {
@@ -135,10 +141,7 @@ public final class Transport implements AutoCloseable {
         if (failure instanceof UnknownHostException) {
             return "unknown host";
         }
-        Throwable cause =
-                failure instanceof ConnectException && failure.getCause() != null ? failure.getCause() : failure;
-        return Objects.requireNonNullElse(cause.getMessage(), cause.toString())
-                .replaceFirst("^Connect to .* failed: ", "")
+        return Objects.requireNonNullElse(failure.getMessage(), failure.toString())
                 .replaceAll("\\s+", " ");
     }
 
@@ -155,19 +158,17 @@ public final class Transport implements AutoCloseable {
             this.cancellation = cancellation;
         }
 
-        Reply exchange(OutgoingRequest request, Reuse reuse) throws NoReply {
+        Reply exchange(OutgoingRequest request, boolean onNewConnection) throws NoReply {
             if (cancelled()) {
                 throw unfinished("cancelled", false);
             }
-            Connections connections = connectionsFor(request);
-            Exchange exchange = connections.prepare(request, tls, reuse);
+            Exchange exchange = new Exchange(pool, onNewConnection ? pool.takeNew(tls) : pool.take(tls));
             Alarm timer = Alarm.after(timeout.minusNanos(System.nanoTime() - startedAt), exchange::cancel);
             Cancellation.Registration registration = cancellation.onCancel(exchange::cancel);
             try (timer;
                     registration;
                     exchange) {
-                Reply head = exchange.send();
-                lastReply = System.nanoTime();
+                Reply head = exchange.send(request);
                 if (tls != null) {
                     tls.noteAnswered();
                 }
@@ -189,8 +190,8 @@ public final class Transport implements AutoCloseable {
                 mayHaveArrived |= exchange.sent();
             }
             // The server closed that connection while it was idle, and most likely the others too.
-            connections.closeIdle();
-            return exchange(request, Reuse.NONE);
+            pool.closeIdle();
+            return exchange(request, true);
         }
 
         private boolean cancelled() {
@@ -241,7 +242,7 @@ public final class Transport implements AutoCloseable {
             }
             long triedAt = System.nanoTime();
             try {
-                okHttp.connect(request.url(), tls);
+                tryConnection(request.url(), tls);
                 return Optional.empty();
             } catch (IOException again) {
                 return tls.advice(again, triedAt).map(advice -> notSent(again, tls, triedAt));
