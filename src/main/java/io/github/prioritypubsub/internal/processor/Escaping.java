@@ -21,6 +21,9 @@ enum Escaping {
 
     /** Stops before the first character that would make the result longer than {@code longest}. */
     String apply(String text, int longest) {
+        if (text.length() <= longest && keepsAll(text)) {
+            return text;
+        }
         StringBuilder escaped = new StringBuilder(Math.min(text.length(), longest));
         for (int at = 0; at < text.length(); ) {
             int character = text.codePointAt(at);
@@ -36,6 +39,15 @@ enum Escaping {
             at += Character.charCount(character);
         }
         return escaped.toString();
+    }
+
+    private boolean keepsAll(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (!keeps(text.charAt(at), at == 0 || at == text.length() - 1)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean keeps(int character, boolean atEnd) {

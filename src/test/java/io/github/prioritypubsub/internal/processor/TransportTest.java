@@ -13,6 +13,10 @@ import io.github.prioritypubsub.internal.queue.Cancellation;
 import io.github.prioritypubsub.testing.Ports;
 import io.github.prioritypubsub.testing.Wait;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,7 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What happens when connections and replies misbehave. A GET goes through another client, so each runs with both. */
+/** What happens when connections and replies misbehave. Clients treat a GET with a body apart, so each runs with one too. */
 @ParameterizedClass
 @ValueSource(strings = {"POST", "GET"})
 class TransportTest {
@@ -192,11 +196,59 @@ class TransportTest {
                 "HTTP/1.1 204 No Content\r\nContent-Length: 2\r\n\r\nok",
                 "HTTP/1.1 103 Early Hints\r\n\r\n" + OK,
                 "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 8\r\n\r\nnot gzip",
-                "HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\nnever finished"
+                "HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\nnever finished",
+                "HTTP/1.1 200\nContent-Length: 0\n\n",
+                "HTTP/1.0 200 OK\r\n\r\n",
+                "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Length: 2\r\n\r\nok",
+                "HTTP/1.1 200 OK\r\nContent-Length: two\r\n\r\nok",
+                "HTTP/1.1 200 OK\r\nTransfer-Encoding: identity\r\nContent-Length: 2\r\n\r\nok",
+                "HTTP/1.1 200 OK\r\nno colon\r\nA name: \u00e9\r\n: none\r\nEmpty:\r\nContent-Length: 0\r\n\r\n",
+                CHUNKED + "not a size\r\n"
             })
     void theStatusAloneDecides(String reply) throws IOException {
         try (RawServer server = RawServer.answering(reply)) {
             assertThat(deliver(JOB, server.url())).isEqualTo(Outcome.done());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok",
+                "HTTP/1.1 204 No Content\r\n\r\n",
+                "HTTP/1.1 500 Failed\r\nContent-Length: 2\r\n\r\nno",
+                "HTTP/1.0 200 OK\r\nConnection: keep-alive\r\nContent-Length: 0\r\n\r\n",
+                CHUNKED + "2\r\nok\r\n0\r\nTrailer: a\r\n\r\n"
+            })
+    void aWholeReplyLeavesNothingBehindForTheNextRequest(String reply) throws IOException {
+        try (RawServer server = new RawServer((request, socket) ->
+                        write(socket, request == 1 ? reply : "HTTP/1.1 418 Second\r\nContent-Length: 0\r\n\r\n"));
+                HttpProcessor processor = processor(server.url())) {
+            outcome(processor, JOB);
+
+            assertThat(outcome(processor, JOB)).isEqualTo(Outcome.retry("HTTP 418"));
+            assertThat(server.requests()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aRefusalThatComesBeforeTheBodyWasReadCounts() throws IOException {
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Future<?> refusing = CompletableFuture.runAsync(
+                    () -> {
+                        try (Socket socket = server.accept()) {
+                            socket.getInputStream().read();
+                            write(socket, "HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n");
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                    },
+                    task -> new Thread(task).start());
+            Message large = JOB.toBuilder().body(new byte[32 << 20]).build();
+
+            assertThat(deliver(large, "http://127.0.0.1:" + server.getLocalPort()))
+                    .isEqualTo(Outcome.retry("HTTP 413"));
+            assertThat(refusing).succeedsWithin(Wait.LIMIT);
         }
     }
 

@@ -34,7 +34,7 @@ final class HttpConnection extends DefaultBHttpClientConnection {
 
     private static final Http1Config LIMITS = Http1Config.custom()
             // Each slot keeps two.
-            .setBufferSize(4096)
+            .setBufferSize(2048)
             .setMaxLineLength(LONGEST_HEAD)
             .setMaxHeaderCount(1024)
             .build();
