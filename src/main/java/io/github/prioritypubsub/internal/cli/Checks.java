@@ -9,6 +9,7 @@ import io.github.prioritypubsub.internal.engine.RetryPolicy;
 import io.github.prioritypubsub.internal.job.JobShape;
 import io.github.prioritypubsub.internal.job.Subscriber;
 import io.github.prioritypubsub.internal.memory.HostLimits;
+import io.github.prioritypubsub.internal.memory.VirtualThreads;
 import io.github.prioritypubsub.internal.processor.HttpProcessor;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Clients;
@@ -122,7 +123,8 @@ final class Checks {
         List<String> warnings = HostCheck.warnings(
                 (int) Math.min(concurrency, requests),
                 HostLimits.read(),
-                Runtime.getRuntime().maxMemory());
+                Runtime.getRuntime().maxMemory(),
+                VirtualThreads.AVAILABLE);
         return config.queues().isEmpty() || warnings.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Finding("concurrency " + concurrency, null, List.of(), warnings));

@@ -43,7 +43,15 @@ public record HostLimits(Limit descriptors, Limit threads) {
     }
 
     public static HostLimits read() {
-        return read(Path.of("/proc/self"), Path.of("/sys/fs/cgroup"));
+        HostLimits limits = read(Path.of("/proc/self"), Path.of("/sys/fs/cgroup"));
+        return VirtualThreads.AVAILABLE ? limits.withVirtualThreads() : limits;
+    }
+
+    /** A limit on threads that carries the first workers then carries any number of slots. */
+    HostLimits withVirtualThreads() {
+        return threads.slots() < VirtualThreads.AFTER
+                ? this
+                : new HostLimits(descriptors, new Limit(threads.unit(), UNLIMITED, threads.used(), threads.setting()));
     }
 
     static HostLimits read(Path process, Path cgroups) {

@@ -5,6 +5,7 @@ import io.github.prioritypubsub.internal.config.Durations;
 import io.github.prioritypubsub.internal.job.Callbacks;
 import io.github.prioritypubsub.internal.job.JobResult;
 import io.github.prioritypubsub.internal.processor.transport.Redaction;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.Cancellation;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -141,11 +142,8 @@ final class AsyncJob {
     }
 
     private static ScheduledThreadPoolExecutor newTimer() {
-        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
-            Thread thread = new Thread(task, "async-timeouts");
-            thread.setDaemon(true);
-            return thread;
-        });
+        ScheduledThreadPoolExecutor timer =
+                new ScheduledThreadPoolExecutor(1, BackgroundThreads.named("async-timeouts"));
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(1, TimeUnit.MINUTES);
         timer.allowCoreThreadTimeOut(true);

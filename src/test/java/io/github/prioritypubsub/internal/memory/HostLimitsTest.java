@@ -38,6 +38,7 @@ class HostLimitsTest {
 
         write("self/status", "Uid:\t10001\t10001\t10001\t10001\nThreads:\t20\n");
         assertThat(read().below(5000).orElseThrow().advice()).contains("1020 threads", "744 slots", "ulimit -u");
+        assertThat(read().withVirtualThreads().below(5000)).isEmpty();
     }
 
     @Test
@@ -48,6 +49,7 @@ class HostLimitsTest {
         write("cgroup/pod/pids.current", "60\n");
 
         assertThat(read().below(300).orElseThrow().advice()).contains("100 threads", "20 slots", "pids.max");
+        assertThat(read().withVirtualThreads()).isEqualTo(read());
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.broker.sqs;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.ReceiveRoom;
 import io.github.prioritypubsub.internal.queue.RecentSizes;
@@ -104,9 +105,7 @@ final class ReplyCharge {
             return;
         }
         FutureTask<Void> granted = new FutureTask<>(() -> room.reserve(bytes), null);
-        Thread waiter = new Thread(granted, "sqs-reply-room");
-        waiter.setDaemon(true);
-        waiter.start();
+        BackgroundThreads.start("sqs-reply-room", granted);
         try {
             granted.get(giveUpNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {

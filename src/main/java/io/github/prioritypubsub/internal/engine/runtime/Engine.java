@@ -13,6 +13,7 @@ import io.github.prioritypubsub.internal.job.JobResult;
 import io.github.prioritypubsub.internal.job.Subscriber;
 import io.github.prioritypubsub.internal.memory.HostLimits;
 import io.github.prioritypubsub.internal.memory.MemoryBudget;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.sharing.Grant;
 import io.github.prioritypubsub.internal.sharing.PermitStore;
@@ -76,7 +77,7 @@ public final class Engine {
      * @param prepare tells it what must hold from its first step
      */
     public static Engine start(Lineup lineup, List<Observer> observers, PermitStore permits, Consumer<Engine> prepare) {
-        Engine engine = new Engine(lineup, observers, permits, new WorkerThreads(WorkerThreads::newThread));
+        Engine engine = new Engine(lineup, observers, permits, new WorkerThreads(BackgroundThreads.named("worker")));
         prepare.accept(engine);
         engine.keepToHost(lineup);
         engine.begin();

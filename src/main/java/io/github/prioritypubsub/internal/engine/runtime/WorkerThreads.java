@@ -1,25 +1,28 @@
 package io.github.prioritypubsub.internal.engine.runtime;
 
+import io.github.prioritypubsub.internal.memory.VirtualThreads;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Threads for blocking work, made on demand. Work for which the host allows no thread waits for one to come free. */
 final class WorkerThreads {
-    private final ExecutorService pool;
+    private final @Nullable ExecutorService virtual = VirtualThreads.AVAILABLE ? VirtualThreads.newExecutor() : null;
+    private final ThreadPoolExecutor pool;
     private final Deque<Runnable> waiting = new ConcurrentLinkedDeque<>();
 
     WorkerThreads(ThreadFactory factory) {
-        pool = Executors.newCachedThreadPool(factory);
-    }
-
-    static Thread newThread(Runnable task) {
-        Thread thread = new Thread(task, "worker");
-        thread.setDaemon(true);
-        return thread;
+        pool = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), factory);
+        if (virtual != null) {
+            pool.setMaximumPoolSize(VirtualThreads.AFTER);
+            pool.setRejectedExecutionHandler((work, full) -> virtual.execute(work));
+        }
     }
 
     /** Returns false if no thread could be made, and the work waits. */
@@ -42,6 +45,9 @@ final class WorkerThreads {
     void close() {
         waiting.clear();
         pool.shutdownNow();
+        if (virtual != null) {
+            virtual.shutdownNow();
+        }
     }
 
     private boolean wakeOne() {

@@ -13,7 +13,9 @@ import io.github.prioritypubsub.internal.job.JobResult;
 import io.github.prioritypubsub.internal.job.JobRunner;
 import io.github.prioritypubsub.internal.job.JobShape;
 import io.github.prioritypubsub.internal.job.Subscriber;
+import io.github.prioritypubsub.internal.memory.VirtualThreads;
 import io.github.prioritypubsub.internal.poller.StrictPoller;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.Delivery;
 import io.github.prioritypubsub.internal.queue.Limits;
 import io.github.prioritypubsub.internal.queue.ReceiveRequest;
@@ -35,6 +37,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 
 /** The engine on real threads, with a queue in memory. */
 class EngineTest {
@@ -95,7 +98,7 @@ class EngineTest {
 
     @Test
     void aJobThatOutlastsTheDrainIsCancelledBeforeItsMessageIsReleased() throws InterruptedException {
-        start(1, 2, WorkerThreads::newThread, (messages, cancellation) -> {
+        start(1, 2, BackgroundThreads.named("worker"), (messages, cancellation) -> {
             CompletableFuture<Void> closed = new CompletableFuture<>();
             cancellation.onCancel(() -> {
                 events.add("request closed");
@@ -115,7 +118,7 @@ class EngineTest {
     @Test
     void aPluginThatIgnoresItsInterruptDoesNotHoldUpTheEnd() throws InterruptedException {
         CompletableFuture<Void> freed = new CompletableFuture<>();
-        start(1, 1, WorkerThreads::newThread, JobRunner.of(message -> {
+        start(1, 1, BackgroundThreads.named("worker"), JobRunner.of(message -> {
             events.add("started");
             freed.join();
             return Outcome.done();
@@ -130,7 +133,7 @@ class EngineTest {
 
     @Test
     void aFatalMessageWithNoDeadLetterTargetIsDiscardedRatherThanAcknowledged() throws InterruptedException {
-        start(1, 1, WorkerThreads::newThread, JobRunner.of(message -> Outcome.fatal("422")));
+        start(1, 1, BackgroundThreads.named("worker"), JobRunner.of(message -> Outcome.fatal("422")));
         Wait.await().until(() -> !events.isEmpty());
         engine.stop();
         engine.await();
@@ -145,7 +148,7 @@ class EngineTest {
             if (made.incrementAndGet() > 6) {
                 throw new OutOfMemoryError("unable to create native thread");
             }
-            return WorkerThreads.newThread(task);
+            return BackgroundThreads.named("worker").newThread(task);
         };
         CompletableFuture<Void> freed = new CompletableFuture<>();
         start(200, 50, sixThreads, JobRunner.of(message -> {
@@ -159,6 +162,30 @@ class EngineTest {
         Wait.await().until(() -> Collections.frequency(events, "ack") == 200);
         engine.stop();
         engine.await();
+    }
+
+    @Test
+    @EnabledForJreRange(minVersion = 24)
+    void manySlotsTakeFewOfTheSystemsThreads() throws InterruptedException {
+        AtomicInteger made = new AtomicInteger();
+        ThreadFactory counting = task -> {
+            made.incrementAndGet();
+            return BackgroundThreads.named("worker").newThread(task);
+        };
+        CompletableFuture<Void> freed = new CompletableFuture<>();
+        AtomicInteger running = new AtomicInteger();
+        start(1000, 1000, counting, JobRunner.of(message -> {
+            running.incrementAndGet();
+            freed.join();
+            return Outcome.done();
+        }));
+        Wait.await().until(() -> running.get() == 1000);
+        freed.complete(null);
+        Wait.await().until(() -> Collections.frequency(events, "ack") == 1000);
+        engine.stop();
+        engine.await();
+
+        assertThat(made).hasValue(VirtualThreads.AFTER);
     }
 
     private void start(int messages, int concurrency, ThreadFactory threads, JobRunner runner) {

@@ -1,0 +1,28 @@
+package io.github.prioritypubsub.internal.memory;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** The threads that many slots need, at a fraction of the memory of the system's own. */
+public final class VirtualThreads {
+    /** Before Java 24, one that waits inside {@code synchronized} holds up the others, and client libraries do that. */
+    public static final boolean AVAILABLE = Runtime.version().feature() >= 24;
+
+    /**
+     * So many workers are the system's threads all the same. Those share the cores fairly, which a plug-in that computes
+     * or a call into SQLite needs.
+     */
+    public static final int AFTER = 256;
+
+    private VirtualThreads() {}
+
+    /** Starts a thread for each task. Found by name, since the code is built for Java 17. */
+    public static ExecutorService newExecutor() {
+        try {
+            return (ExecutorService)
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this JVM has no virtual threads", e);
+        }
+    }
+}
