@@ -1,8 +1,10 @@
 package io.github.prioritypubsub.internal.broker.sqs;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -36,6 +38,8 @@ final class SqsConnection implements AutoCloseable {
     private final Region region;
     private final boolean ownEndpoint;
     private final SqsClient client;
+    private final ScheduledThreadPoolExecutor deadlines =
+            new ScheduledThreadPoolExecutor(1, BackgroundThreads.named("sqs-deadlines"));
     private final Uploads uploads = new Uploads(Runtime.getRuntime().maxMemory());
 
     SqsConnection(SqsAddress.Service service) {
@@ -46,7 +50,10 @@ final class SqsConnection implements AutoCloseable {
         chain = DefaultCredentialsProvider.builder()
                 .asyncCredentialUpdateEnabled(true)
                 .build();
+        // The SDK's own timer has five threads, and wakes one for the deadline of each call that has long ended.
+        deadlines.setRemoveOnCancelPolicy(true);
         ClientOverrideConfiguration.Builder settings = ClientOverrideConfiguration.builder()
+                .scheduledExecutorService(deadlines)
                 .apiCallTimeout(CALL_TIMEOUT)
                 .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                         .maxAttempts(ATTEMPTS)
@@ -104,6 +111,7 @@ final class SqsConnection implements AutoCloseable {
     public void close() {
         client.close();
         chain.close();
+        deadlines.shutdownNow();
     }
 
     private AwsCredentials credentials() {
