@@ -21,6 +21,11 @@ record Programs(Path home, Path peers) {
     /** A program that drains queues into the subscriber at the given address. */
     interface Contender {
         ProcessBuilder command(Load load, URI subscriber);
+
+        /** The daemon as in a container of that size, though nothing enforces it. */
+        default Contender within(int limitMib) {
+            return (load, subscriber) -> withJavaOptions(command(load, subscriber), "-XX:MaxRAM=" + limitMib + "m");
+        }
     }
 
     /** The daemon, with the launcher's flags and every setting at its default but the concurrency. */
@@ -55,7 +60,11 @@ record Programs(Path home, Path peers) {
 
     /** The daemon with a server and a store alone. {@code javaOptions} follow the user's. */
     ProcessBuilder queueServer(int port, Map<String, Object> sections, String javaOptions) {
-        ProcessBuilder builder = launch(Json.with(sections, "server", Map.of("listen", "127.0.0.1:" + port)));
+        return withJavaOptions(
+                launch(Json.with(sections, "server", Map.of("listen", "127.0.0.1:" + port))), javaOptions);
+    }
+
+    private static ProcessBuilder withJavaOptions(ProcessBuilder builder, String javaOptions) {
         builder.environment().merge("JAVA_OPTS", javaOptions, (users, ours) -> users + " " + ours);
         return builder;
     }

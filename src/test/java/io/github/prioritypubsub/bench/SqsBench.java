@@ -49,6 +49,9 @@ final class SqsBench {
             if (plan.wants("large")) {
                 LargeMessageBench.run(plan, rig);
             }
+            if (plan.wants("small")) {
+                SmallContainerBench.run(plan, rig);
+            }
         }
     }
 
@@ -62,7 +65,7 @@ final class SqsBench {
                 trial(report, SERVER, load, 0, SERVER_ON),
                 trial(report, NARROW, plan.slowLoad(8), 0, Map.of())));
         for (String name : List.of(ONE, TWO_ABOVE)) {
-            report.atLeast(name + ", share of the limit", report.median(name, RATE) / load.limit(), 0.9);
+            report.atLeast(name + ", share of the limit", report.median(name, RATE) / load.limit(), 0.95);
             report.atMost(name + ", calls per message", report.median(name, CALLS), 0.25);
         }
         report.atMost(NARROW + ", calls per message", report.median(NARROW, CALLS), 0.6);
