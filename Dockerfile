@@ -27,7 +27,7 @@ ENV JAVA_HOME=/opt/java PATH=/opt/priority-pubsub/bin:$PATH LANG=C.UTF-8
 RUN lib=/opt/priority-pubsub/lib \
     && echo "-XX:-UsePerfData -XX:+UseCompressedOops -Dorg.sqlite.lib.path=/usr/java/packages/lib" >$lib/priority-pubsub.options \
     && /opt/java/bin/java @$lib/priority-pubsub.options -XX:AOTCacheOutput=$lib/priority-pubsub.aot -Xlog:aot=error \
-        -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED \
+        -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Dpriority-pubsub.native-aes=true \
         -cp $lib/priority-pubsub.jar io.github.prioritypubsub.internal.cli.Rehearsal \
     && echo "-XX:AOTCache=$lib/priority-pubsub.aot" >>$lib/priority-pubsub.options \
     && useradd --uid 10001 --home-dir /data --no-create-home priority-pubsub \

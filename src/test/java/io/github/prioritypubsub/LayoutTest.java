@@ -162,6 +162,7 @@ class LayoutTest {
         "io.nats, broker.nats",
         "nl.altindag, tls",
         "org.bouncycastle, tls",
+        "org.conscrypt, tls",
         "java.sql, store",
         "io.javalin, server daemon",
         "io.micrometer, server.metrics",

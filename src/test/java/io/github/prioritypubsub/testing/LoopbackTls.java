@@ -15,9 +15,14 @@ import okhttp3.tls.HeldCertificate;
 /** A certificate for stand-ins on loopback. Its key is RSA, as AWS's is. */
 public final class LoopbackTls {
     private static final String PASSWORD = "changeit";
-    private static final HeldCertificate CERTIFICATE = new HeldCertificate.Builder()
+    private static final HeldCertificate AUTHORITY = new HeldCertificate.Builder()
             .rsa2048()
             .certificateAuthority(0)
+            .commonName("Loopback authority")
+            .build();
+    private static final HeldCertificate CERTIFICATE = new HeldCertificate.Builder()
+            .rsa2048()
+            .signedBy(AUTHORITY)
             .commonName("Loopback")
             .addSubjectAlternativeName("127.0.0.1")
             .build();
@@ -40,10 +45,10 @@ public final class LoopbackTls {
         Path pem = directory.resolve("loopback.pem");
         Path store = directory.resolve("loopback.jks");
         try (OutputStream out = Files.newOutputStream(store)) {
-            Files.writeString(pem, CERTIFICATE.certificatePem());
+            Files.writeString(pem, AUTHORITY.certificatePem());
             KeyStore trusted = KeyStore.getInstance("JKS");
             trusted.load(null, null);
-            trusted.setCertificateEntry("loopback", CERTIFICATE.certificate());
+            trusted.setCertificateEntry("loopback", AUTHORITY.certificate());
             for (var authority : new HandshakeCertificates.Builder()
                     .addPlatformTrustedCertificates()
                     .build()

@@ -72,8 +72,8 @@ public final class Product implements AutoCloseable {
 
     /** Any JVM, in the environment that {@link #command} has. */
     public static ProcessBuilder java(Path directory, List<String> arguments) {
-        List<String> command =
-                new ArrayList<>(List.of(JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"));
+        List<String> command = new ArrayList<>(List.of(
+                JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", "-Dpriority-pubsub.native-aes=true"));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         Map<String, String> environment = builder.environment();

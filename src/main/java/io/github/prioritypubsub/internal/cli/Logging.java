@@ -26,7 +26,6 @@ public final class Logging {
             "software.amazon",
             "org.apache",
             "io.grpc",
-            "io.netty",
             "com.google",
             "okhttp3",
             "redis.clients",

@@ -8,6 +8,7 @@ import io.github.prioritypubsub.internal.daemon.Config;
 import io.github.prioritypubsub.internal.daemon.PluginException;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.replica.Version;
+import io.github.prioritypubsub.internal.tls.NativeAes;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Map;
@@ -81,6 +82,9 @@ public final class Main implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
+        if (Boolean.getBoolean("priority-pubsub.native-aes")) {
+            NativeAes.install();
+        }
         // No option has these types, and picocli would load their classes to offer converters for them.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         BareLogback.select();
