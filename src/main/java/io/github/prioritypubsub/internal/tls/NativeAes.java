@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class NativeAes extends Provider {
     private static final String CIPHER = "AES/GCM/NoPadding";
 
-    NativeAes() {
+    private NativeAes() {
         super("NativeAes", "1", "AES-GCM from Conscrypt");
     }
 
@@ -29,7 +29,8 @@ public final class NativeAes extends Provider {
     /** Null passes the request to the next provider, as it must where the native library does not load. */
     @Override
     public @Nullable Service getService(String type, String algorithm) {
-        Provider library = type.equals("Cipher") && algorithm.equalsIgnoreCase(CIPHER) ? Library.PROVIDER : null;
+        Provider library =
+                type.equals("Cipher") && algorithm.equalsIgnoreCase(CIPHER) && askedByTls() ? Library.PROVIDER : null;
         return library == null
                 ? null
                 : new Service(this, type, CIPHER, ArrayCipher.class.getName(), null, null) {
@@ -42,6 +43,12 @@ public final class NativeAes extends Provider {
                         }
                     }
                 };
+    }
+
+    /** A plug-in keeps the JDK's cipher, which takes more sizes of key and encrypts a stream piece by piece. */
+    private static boolean askedByTls() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith("sun.security.ssl.")));
     }
 
     /** Loaded at the first use of TLS. */

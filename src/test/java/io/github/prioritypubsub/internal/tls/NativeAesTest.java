@@ -6,12 +6,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.Security;
 import java.util.Arrays;
 import java.util.Random;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
+import javax.crypto.NoSuchPaddingException;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.conscrypt.Conscrypt;
@@ -24,7 +26,25 @@ class NativeAesTest {
     private static final String GCM = "AES/GCM/NoPadding";
     private static final int TAG = 16;
 
-    private final Provider nativeAes = new NativeAes();
+    /** Offers to any caller what {@link NativeAes} offers to TLS alone. */
+    private final Provider nativeAes = new Provider("Test", "1", "") {
+        @Override
+        public Service getService(String type, String algorithm) {
+            return !algorithm.equalsIgnoreCase(GCM)
+                    ? null
+                    : new Service(this, type, GCM, "", null, null) {
+                        @Override
+                        public Object newInstance(Object parameter) throws NoSuchAlgorithmException {
+                            try {
+                                return new ArrayCipher(Cipher.getInstance(GCM, Conscrypt.newProvider()));
+                            } catch (NoSuchPaddingException e) {
+                                throw new NoSuchAlgorithmException(e);
+                            }
+                        }
+                    };
+        }
+    };
+
     private final Random random = new Random(1);
 
     @BeforeEach
@@ -62,15 +82,13 @@ class NativeAesTest {
     }
 
     @Test
-    void itTakesOverThisCipherAndNoOther() throws GeneralSecurityException {
+    void aPluginKeepsTheJdksCipher() throws GeneralSecurityException {
         NativeAes.install();
         try {
-            assertThat(Cipher.getInstance(GCM).getProvider()).isInstanceOf(NativeAes.class);
-            assertThat(Cipher.getInstance("AES/CBC/PKCS5Padding").getProvider().getName())
-                    .isEqualTo("SunJCE");
+            assertThat(Cipher.getInstance(GCM).getProvider().getName()).isEqualTo("SunJCE");
             assertThat(Security.getProviders()[0].getName()).isEqualTo("SUN");
         } finally {
-            Security.removeProvider(nativeAes.getName());
+            Security.removeProvider("NativeAes");
         }
     }
 
