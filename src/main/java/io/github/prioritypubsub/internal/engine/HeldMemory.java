@@ -12,7 +12,7 @@ import java.util.Collection;
 
 /** The scheduler's share of the memory budget: what its messages cost, and how many more fit. */
 final class HeldMemory implements Reason {
-    /** The most that prefetched messages may cost, however large the heap. */
+    /** Prefetched messages may cost this, or half of the budget if that is less. Open receives can still bring more. */
     private static final long MAX_PREFETCH_COST = Ledger.COPIES * (64L << 20);
 
     private static final long NOTICE_GAP = Nanos.millis(60_000);
@@ -49,11 +49,10 @@ final class HeldMemory implements Reason {
         return Math.max(free / lane.ledger().usualCost(), free >= budget.capacity() / 2 ? 1 : 0);
     }
 
-    /** How many the lane may hold beyond its slots. Prefetch gets half of the budget at most. */
+    /** How many the lane may hold beyond its slots: those that it has, by their real size, and usual ones up to the cap. */
     long prefetchable(Lane lane) {
-        long othersCost = bufferedCost - lane.ledger().cost(HeldMessage.Stage.BUFFERED);
-        return Math.max(0, Math.min(budget.capacity() / 2, MAX_PREFETCH_COST) - othersCost)
-                / lane.ledger().usualCost();
+        long room = Math.min(budget.capacity() / 2, MAX_PREFETCH_COST) - bufferedCost;
+        return Math.max(0, lane.buffered() + room / lane.ledger().usualCost());
     }
 
     /** What one lane's unsettled messages may cost, so that a broker that refuses acks does not starve the others. */

@@ -2,13 +2,17 @@ package io.github.prioritypubsub.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.prioritypubsub.internal.engine.ledger.HeldMessage;
+import io.github.prioritypubsub.internal.engine.ledger.Ledger;
 import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.QueueState;
 import io.github.prioritypubsub.internal.queue.Limits;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Running short of memory and descriptors. Times are virtual. */
@@ -77,6 +81,33 @@ class ResourceSimulationTest {
         simulation.drain();
 
         assertThat(queue.receiveCalls).isLessThan(550);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"12,8", "30,10", "100,100"})
+    void noReceiveBeginsWhilePrefetchIsAtItsCapHoweverSizesVary(int smallRun, int largeRun) {
+        simulation.memoryBytes = 4096L * MIB;
+        simulation.concurrency = 64;
+        simulation.jobMillis = message -> 20;
+        SimQueue queue = simulation.queue("q", 0);
+        while (queue.published < 2000) {
+            queue.bodyBytes = 1024;
+            queue.publish(smallRun);
+            queue.bodyBytes = MIB;
+            queue.publish(largeRun);
+        }
+        Replica replica = simulation.start();
+        Lane lane = replica.scheduler.lanes().iterator().next();
+
+        LongSummaryStatistics prefetched = new LongSummaryStatistics();
+        while (queue.published > simulation.jobs.size() + lane.buffered()) {
+            int calls = queue.receiveCalls;
+            if (simulation.time.runUntil(() -> queue.receiveCalls > calls, 100)) {
+                prefetched.accept(lane.ledger().cost(HeldMessage.Stage.BUFFERED) / Ledger.COPIES);
+            }
+        }
+
+        assertThat(prefetched.getMax()).isBetween(32L * MIB, 64L * MIB);
     }
 
     @Test
