@@ -2,45 +2,40 @@ package io.github.prioritypubsub.internal.engine;
 
 import io.github.prioritypubsub.api.Poller;
 import io.github.prioritypubsub.internal.engine.admission.Admission;
+import io.github.prioritypubsub.internal.engine.admission.Slots;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
-import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.poller.SparsePoller;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the next job. It leaves out the lanes that their limits refuse, has the poller rank the rest, serves any lane
- * that is past its {@code max_wait}, and then walks down the ranking until a lane has work or may have some. It does
- * this again after every start, and records why it passed each lane over.
+ * Chooses the next job. Of the lanes in the {@link Ranking} it serves any that is past its {@code max_wait}, and then
+ * walks down them until one has work or may have some. It does this again after every start, and records why it passed
+ * each lane over.
  */
 final class Dispatch {
-    /** After this many empty queues in a row, those below that were never received from are all tried at once. */
-    private static final int EMPTY_RUN = 2;
+    /** Once the walk has passed this many empty queues, those that were never received from are all tried at once. */
+    private static final int MANY_EMPTY = 2;
 
     /** Other holders of the memory budget free their share without telling the scheduler. */
     private static final long MEMORY_CHECK = Nanos.millis(20);
 
-    /** Time alone can bring a lane to the front, where it may preempt. Under long jobs, nothing else would show that. */
+    /** Time alone can bring a lane to the front, where it may preempt. While long jobs run, no other step may come. */
     private static final long RANKING_CHECK = Nanos.millis(50);
 
     private final Lanes lanes;
     private final Sleepers sleepers;
-    private final Admission admission;
+    private final Slots allSlots;
     private final HeldMemory memory;
     private final Jobs jobs;
     private final Refills refills;
-    private final ToIntFunction<Lane> preemptible;
-
-    /** The lanes that are awake and that no limit refuses, in config order. */
-    private final List<Lane> admitted = new ArrayList<>();
+    private final Ranking ranking;
 
     private int prefetch;
-    private boolean inConfigOrder;
 
     /** Free slots that wait for a message that is on its way. */
     private int keptSlots;
@@ -48,22 +43,21 @@ final class Dispatch {
     /** The lane at which the walk stopped, if it did. */
     private @Nullable Lane stoppedAt;
 
-    /** Whether the lanes behind that one share its wait to be shown empty. */
-    private boolean sharingWait;
+    /** Whether that lane is probably empty, and holds the others only until a receive has shown it. */
+    private boolean stoppedForCheck;
 
     Dispatch(Lanes lanes, Admission admission, HeldMemory memory, Jobs jobs, Refills refills) {
         this.lanes = lanes;
-        this.admission = admission;
         this.memory = memory;
         this.jobs = jobs;
         this.refills = refills;
         sleepers = lanes.sleepers();
-        preemptible = jobs::preemptible;
+        allSlots = admission.slots();
+        ranking = new Ranking(lanes, admission, jobs);
     }
 
     void advance(Lineup lineup, Step step) {
         prefetch = lineup.settings().prefetch();
-        inConfigOrder = lineup.poller() instanceof SparsePoller sparse && sparse.keepsConfigOrder();
         sleepers.wakeOverdue(step);
         boolean again;
         do {
@@ -74,10 +68,8 @@ final class Dispatch {
                 refills.refill(lane, 0, prefetch, step);
             }
         }
-        if (lineup.poller() instanceof SparsePoller) {
-            int backlogAt =
-                    inConfigOrder && stoppedAt != null && !sharingWait ? stoppedAt.position() : Integer.MAX_VALUE;
-            sleepers.putIdleToSleep(backlogAt, jobs, step.now());
+        if (lineup.poller() instanceof SparsePoller poller) {
+            sleepers.putIdleToSleep(stoppedForCheck ? null : stoppedAt, poller, jobs, step.now());
         }
     }
 
@@ -92,17 +84,17 @@ final class Dispatch {
     }
 
     /** Records for each sleeping lane the reason that the last step would have given it. */
-    void explainSleepers() {
+    void explainSleepers(SparsePoller poller) {
         Step reading = new Step(sleepers.steppedAt());
-        admission.countSlots(lanes.served(), Lane::limits, preemptible);
+        ranking.countSlots(lanes.served());
         for (Lane lane : sleepers.asleep()) {
             if (!lane.admit(reading)) {
                 continue;
             }
-            if (inConfigOrder && stoppedAt != null && stoppedAt.position() < lane.position()) {
-                lane.standing().recordBehind(stoppedAt, admission.slots(), reading.now());
+            if (stoppedAt != null && lane.alwaysBehind(stoppedAt, poller)) {
+                lane.standing().recordBehind(stoppedAt, allSlots, reading.now());
             } else {
-                lane.standing().recordOwn(admission.slots(), reading.now());
+                lane.standing().recordOwn(allSlots, reading.now());
             }
         }
     }
@@ -113,57 +105,28 @@ final class Dispatch {
         if (preemptor.isPresent()) {
             sleepers.wakeParked(step);
         }
-        admit(step);
-        List<Lane> ranking = rank(poller, step);
-        if (preemptor.isPresent()) {
-            serveDownTo(preemptor.get(), ranking, step);
-            return true;
-        }
-        return serveOverdue(step) || walk(ranking, step);
-    }
-
-    private void admit(Step step) {
-        admitted.clear();
         keptSlots = 0;
         stoppedAt = null;
-        admission.countSlots(sleepers.awake(), Lane::limits, preemptible);
-        for (Lane lane : sleepers.awake()) {
-            if (lane.admit(step)) {
-                admitted.add(lane);
-            }
+        List<Lane> admitted = ranking.admit(sleepers.awake(), step);
+        List<Lane> ranked = ranking.rank(poller, step);
+        if (preemptor.isPresent()) {
+            serveDownTo(preemptor.get(), ranked, step);
+            return true;
         }
-    }
-
-    private List<Lane> rank(Poller poller, Step step) {
-        try {
-            List<Lane> ranking = new ArrayList<>(admitted.size());
-            for (Poller.Queue queue : poller.rank(new ArrayList<>(admitted))) {
-                // A poller may return a lane that it kept from an earlier ranking, even one from before a reload.
-                if (queue instanceof Lane lane
-                        && lanes.serves(lane)
-                        && lane.allowance().refusal() == null) {
-                    ranking.add(lane);
-                }
-            }
-            return ranking;
-        } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-            step.notice(
-                    Notice.Event.POLLER_FAILED, poller.getClass().getName(), "failed, so config order applies: " + e);
-            return List.copyOf(admitted);
-        }
+        return serveOverdue(admitted, step) || walk(ranked, step);
     }
 
     /** Keeps a slot that was freed for {@code preemptor} from lower lanes, which may be overdue or rank ahead by now. */
-    private void serveDownTo(Lane preemptor, List<Lane> ranking, Step step) {
+    private void serveDownTo(Lane preemptor, List<Lane> ranked, Step step) {
         walk(
-                ranking.stream()
+                ranked.stream()
                         .filter(lane -> lane.position() <= preemptor.position())
                         .toList(),
                 step);
     }
 
-    /** Gives one slot to each lane that is past its {@code max_wait}, the longest overdue first. Returns on a start. */
-    private boolean serveOverdue(Step step) {
+    /** Gives each lane past its {@code max_wait} one slot, the longest overdue first. Returns whether a job started. */
+    private boolean serveOverdue(List<Lane> admitted, Step step) {
         List<Lane> overdue = new ArrayList<>(0);
         for (Lane lane : admitted) {
             if (step.dueOrWakeAt(lane.dueAt())) {
@@ -189,12 +152,12 @@ final class Dispatch {
     }
 
     /** Returns whether to begin again, because a job started or lanes woke. */
-    private boolean walk(List<Lane> ranking, Step step) {
-        int emptyRun = 0;
+    private boolean walk(List<Lane> ranked, Step step) {
+        int emptyPassed = 0;
         boolean outOfMemory = false;
-        for (int i = 0; i < ranking.size() && !sleepers.anyParkedAbove(ranking.get(i)); i++) {
-            Lane lane = ranking.get(i);
-            boolean probablyEmpty = probablyEmpty(lane, emptyRun);
+        for (int i = 0; i < ranked.size() && !sleepers.anyParkedAbove(ranked.get(i)); i++) {
+            Lane lane = ranked.get(i);
+            boolean probablyEmpty = probablyEmpty(lane, emptyPassed);
             // Lanes below one that lacks memory receive nothing, but start what they hold, which frees some.
             if (!outOfMemory) {
                 refills.refill(lane, reach(lane), prefetch, step);
@@ -214,21 +177,21 @@ final class Dispatch {
                 lane.standing().record(memory);
                 memory.noticeShortage(lane, step);
             } else {
-                lane.standing().recordOwn(admission.slots(), step.now());
+                lane.standing().recordOwn(allSlots, step.now());
             }
             if (hasWork && !starved) {
                 stoppedAt = lane;
-                sharingWait = probablyEmpty && !lane.reachability().failing();
-                if (sharingWait && sleepers.wakeParked(step)) {
+                stoppedForCheck = probablyEmpty && !lane.reachability().failing();
+                if (stoppedForCheck && sleepers.wakeParked(step)) {
                     return true;
                 }
-                preempt(lane, readyJobs, ranking.subList(0, i), step);
-                hold(lane, ranking.subList(i + 1, ranking.size()), emptyRun, step);
+                preempt(lane, readyJobs, ranked.subList(0, i), step);
+                hold(lane, ranked.subList(i + 1, ranked.size()), emptyPassed, step);
                 return false;
             }
             outOfMemory |= hasWork;
             keptSlots += lane.keptSlots(step);
-            emptyRun += lane.intake().quiet() ? 1 : 0;
+            emptyPassed += lane.intake().quiet() ? 1 : 0;
         }
         return sleepers.wakeParked(step);
     }
@@ -249,35 +212,34 @@ final class Dispatch {
     }
 
     /**
-     * Makes the lanes {@code behind} wait for {@code ahead}. Showing that a queue is empty takes a grace period. So if it
-     * is probably empty, those right behind it that probably are too get their receives now, and share the one wait.
+     * Makes the lanes {@code behind} wait for {@code ahead}. Showing that a queue is empty takes a grace period, so a
+     * row of lanes that are all probably empty get their receives together, and share one such wait.
      */
-    private void hold(Lane ahead, List<Lane> behind, int emptyRun, Step step) {
-        boolean checking = sharingWait;
+    private void hold(Lane ahead, List<Lane> behind, int emptyPassed, Step step) {
+        boolean checking = stoppedForCheck;
         for (Lane lane : behind) {
-            checking = checking && probablyEmpty(lane, emptyRun);
+            checking = checking && probablyEmpty(lane, emptyPassed);
             if (checking) {
                 refills.refill(lane, reach(lane), prefetch, step);
             }
-            lane.standing().recordBehind(ahead, admission.slots(), step.now());
+            lane.standing().recordBehind(ahead, allSlots, step.now());
             if (lane.position() < ahead.position() && jobs.canPreemptAny()) {
                 step.wakeAt(step.now() + RANKING_CHECK);
             }
         }
     }
 
-    private boolean probablyEmpty(Lane lane, int emptyRun) {
+    private boolean probablyEmpty(Lane lane, int emptyPassed) {
         return lane.ledger().ready() == 0
                 && (lane.intake().lastSeenEmpty()
                         || (!lane.intake().everReceived()
-                                && emptyRun + sleepers.restingAbove(lane, EMPTY_RUN) >= EMPTY_RUN));
+                                && emptyPassed + sleepers.restingAbove(lane, MANY_EMPTY) >= MANY_EMPTY));
     }
 
     /** The free slots that the lane may take. */
     private int slots(Lane lane) {
         return Math.max(
-                0,
-                Math.min(admission.slots().free() - keptSlots, lane.allowance().starts()));
+                0, Math.min(allSlots.free() - keptSlots, lane.allowance().starts()));
     }
 
     /** The free slots that the lane may take, and those that it may get by preempting. */

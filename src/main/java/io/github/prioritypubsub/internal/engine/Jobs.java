@@ -43,7 +43,7 @@ final class Jobs {
     /** The cancelled jobs that are still expected to end soon. */
     private final Map<Long, Long> cancelledAt = new LinkedHashMap<>();
 
-    /** The ids of the jobs that may be preempted. By the queue's name, since a reload can replace its lane. */
+    /** The ids of the jobs that may be preempted, under their queue's name, since a reload can replace its lane. */
     private final Map<String, TreeSet<Long>> preemptible = new HashMap<>();
 
     /** The lane that each preempted job makes room for, until the job has ended. */

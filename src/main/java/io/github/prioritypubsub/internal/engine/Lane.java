@@ -16,6 +16,7 @@ import io.github.prioritypubsub.internal.engine.step.Notice;
 import io.github.prioritypubsub.internal.engine.step.QueueState;
 import io.github.prioritypubsub.internal.engine.step.Reason;
 import io.github.prioritypubsub.internal.engine.step.Step;
+import io.github.prioritypubsub.internal.poller.SparsePoller;
 import io.github.prioritypubsub.internal.poller.TimedQueue;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Delivery;
@@ -237,6 +238,10 @@ final class Lane implements TimedQueue {
     /** Whether the broker had more when last seen. Another replica may have taken them since. */
     boolean moreAtBroker() {
         return intake.backlogSeen() || ledger.waits().anyReleasedUntried();
+    }
+
+    boolean alwaysBehind(Lane other, SparsePoller poller) {
+        return position > other.position && poller.keepsBehindHigher(this);
     }
 
     /** Whether lower lanes must wait for its next answer. */

@@ -7,6 +7,7 @@ import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.job.JobResult;
 import io.github.prioritypubsub.internal.job.Subscriber;
 import io.github.prioritypubsub.internal.memory.MemoryBudget;
+import io.github.prioritypubsub.internal.poller.SparsePoller;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.Delivery;
 import io.github.prioritypubsub.internal.queue.Limits;
@@ -229,7 +230,7 @@ public final class Scheduler {
 
     /** How long no queue has given a message, no job has run, and no retry of its own has been waiting. */
     public Duration idleFor(long now) {
-        dispatch.explainSleepers();
+        explainSleepers();
         long since = Math.max(begunAt, Idleness.since(lanes.all()));
         return Duration.ofNanos(Math.max(0, now - since));
     }
@@ -260,7 +261,7 @@ public final class Scheduler {
     }
 
     public EngineStatus status(long now) {
-        dispatch.explainSleepers();
+        explainSleepers();
         return new EngineStatus(
                 lineup.settings().concurrency(),
                 shutdown != null,
@@ -301,6 +302,12 @@ public final class Scheduler {
             jobs.cancelLeaseless(step);
         }
         memory.count(lanes.active());
+    }
+
+    private void explainSleepers() {
+        if (lineup.poller() instanceof SparsePoller poller) {
+            dispatch.explainSleepers(poller);
+        }
     }
 
     private void probe(Subscriber subscriber) {

@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.engine;
 
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Step;
+import io.github.prioritypubsub.internal.poller.SparsePoller;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps idle lanes out of the steps, so that a step costs the same however many there are. A lane that holds nothing
@@ -42,15 +44,21 @@ final class Sleepers {
         awake.addAll(served);
     }
 
-    /** Ends a step. Idle lanes below the position {@code backlogAt} may be parked. */
-    void putIdleToSleep(int backlogAt, Jobs jobs, long now) {
+    /** Ends a step. {@code backlog} is the lane whose work stopped the walk, if one did. */
+    void putIdleToSleep(@Nullable Lane backlog, SparsePoller poller, Jobs jobs, long now) {
         steppedAt = now;
         for (int i = awake.size() - 1; i >= 0; i--) {
             Lane lane = awake.get(i);
-            if (lane.idle(now)
-                    && jobs.preemptible(lane) == 0
-                    && (rest(lane, now) || (lane.position() > backlogAt && park(lane, now)))) {
-                awake.remove(i);
+            // After a reload, the jobs that can be preempted under its name may be those of the lane that it replaced.
+            if (!lane.idle(now) || jobs.preemptible(lane) > 0) {
+                continue;
+            }
+            if (lane.intake().resting(now)) {
+                resting.add(awake.remove(i));
+            } else if (backlog != null && lane.alwaysBehind(backlog, poller) && receivesOnlyIfReached(lane, now)) {
+                parked.add(awake.remove(i));
+                firstParked = Math.min(firstParked, lane.position());
+                parkedDueAt = Math.min(parkedDueAt, lane.dueAt());
             }
         }
     }
@@ -84,7 +92,7 @@ final class Sleepers {
         return true;
     }
 
-    /** Call it before the lanes advance. */
+    /** Call it between steps, before the lineup changes or the lanes drain. */
     void wakeAll() {
         List.copyOf(resting).forEach(this::wake);
         unpark();
@@ -101,19 +109,8 @@ final class Sleepers {
         return Stream.concat(resting.stream(), parked.stream()).toList();
     }
 
-    private boolean rest(Lane lane, long now) {
-        return lane.intake().resting(now) && resting.add(lane);
-    }
-
-    /** A lane with an overflow queue may receive although it is not reached, and so may one that is overdue. */
-    private boolean park(Lane lane, long now) {
-        long dueAt = lane.dueAt();
-        if (!lane.intake().unwatched() || lane.pipeline().overflow() != null || dueAt <= now) {
-            return false;
-        }
-        firstParked = Math.min(firstParked, lane.position());
-        parkedDueAt = Math.min(parkedDueAt, dueAt);
-        return parked.add(lane);
+    private static boolean receivesOnlyIfReached(Lane lane, long now) {
+        return lane.intake().unwatched() && lane.pipeline().overflow() == null && now < lane.dueAt();
     }
 
     private void unpark() {

@@ -37,4 +37,9 @@ public final class DeadlinePoller implements SparsePoller {
         dues.sort(Comparator.comparingLong(Due::inNanos));
         return dues.stream().map(Due::queue).toList();
     }
+
+    @Override
+    public boolean keepsBehindHigher(TimedQueue queue) {
+        return queue.startWithin().isEmpty();
+    }
 }

@@ -4,8 +4,6 @@ import io.github.prioritypubsub.api.Poller;
 
 /** A poller that leaves no queue out, and need not be shown the idle ones. Any other poller is shown them all. */
 public interface SparsePoller extends Poller {
-    /** Whether its ranking is always the config's order. Then it need not be shown those that wait behind a backlog. */
-    default boolean keepsConfigOrder() {
-        return false;
-    }
+    /** Whether it always ranks this queue behind all those above it in the config. */
+    boolean keepsBehindHigher(TimedQueue queue);
 }

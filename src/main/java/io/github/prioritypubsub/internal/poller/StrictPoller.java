@@ -10,7 +10,7 @@ public final class StrictPoller implements SparsePoller {
     }
 
     @Override
-    public boolean keepsConfigOrder() {
+    public boolean keepsBehindHigher(TimedQueue queue) {
         return true;
     }
 }

@@ -4,7 +4,7 @@ import io.github.prioritypubsub.api.Poller;
 import java.time.Duration;
 import java.util.Optional;
 
-/** What the scheduler tells the {@link DeadlinePoller} beside what it tells any poller. */
+/** What the scheduler tells a {@link SparsePoller} beside what it tells any poller. */
 public interface TimedQueue extends Poller.Queue {
     /** Its {@code start_within}. */
     Optional<Duration> startWithin();

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.poller;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ public final class WeightedPoller implements SparsePoller {
     /** Weak, since nothing tells a poller that a reload has removed a queue. */
     private final Map<Queue, Account> accounts = new WeakHashMap<>();
 
+    private final Comparator<Queue> byTurn = Comparator.comparingDouble(queue -> account(queue).turn);
     private List<Queue> lastRanked = List.of();
     private double servedTurn;
 
@@ -32,13 +34,21 @@ public final class WeightedPoller implements SparsePoller {
 
     @Override
     public List<Queue> rank(List<Queue> queues) {
-        lastRanked.forEach(this::charge);
-        queues.forEach(this::catchUp);
+        for (Queue queue : lastRanked) {
+            charge(queue);
+        }
+        for (Queue queue : queues) {
+            catchUp(queue);
+        }
+        lastRanked = new ArrayList<>(queues);
         // The sort is stable, so ties go to the higher queue.
-        lastRanked = queues.stream()
-                .sorted(Comparator.comparingDouble(queue -> account(queue).turn))
-                .toList();
+        lastRanked.sort(byTurn);
         return lastRanked;
+    }
+
+    @Override
+    public boolean keepsBehindHigher(TimedQueue queue) {
+        return false;
     }
 
     private void charge(Queue queue) {

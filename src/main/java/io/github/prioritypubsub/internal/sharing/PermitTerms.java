@@ -7,19 +7,19 @@ public final class PermitTerms {
     /** The least time between a replica's exchanges. */
     public static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(200);
 
-    /** How long after its place in the timetable a message may start. Ten seconds can so hold 3% too many. */
+    /** How late a message may start for its place in the timetable. So any ten seconds can see 3% too many starts. */
     public static final long LATENESS = TimeUnit.MILLISECONDS.toNanos(300);
 
-    /** This long after it sent the last bid that was answered, a replica starts no more jobs. */
+    /** A replica starts no more jobs once its last answered bid is this old. */
     public static final long STOP_AFTER = TimeUnit.MILLISECONDS.toNanos(2500);
 
-    /** This long after, it cancels those that run. */
+    /** It cancels its running jobs once that bid is this old. */
     public static final long CANCEL_AFTER = TimeUnit.SECONDS.toNanos(5);
 
-    /** This long after that bid reached it, the store gives the permits to others. */
+    /** The store gives a replica's permits to others once it has had no bid from it for this long. */
     public static final long LAPSE_AFTER = TimeUnit.SECONDS.toNanos(7);
 
-    /** Exchanges on one limit take turns, so many replicas are spread out to leave each this long. */
+    /** Exchanges on one limit run one at a time, so the period grows to leave each replica this long. */
     private static final long PER_EXCHANGE = TimeUnit.MICROSECONDS.toNanos(2500);
 
     private static final long LONGEST_PERIOD = TimeUnit.SECONDS.toNanos(1);

@@ -9,7 +9,7 @@ import java.util.Locale;
  * @param size jobs at once, or messages a second
  */
 public record SharedCap(Id id, double size) {
-    /** The order in which a queue gets its permits: jobs before starts, which do not keep, and the scarcest first. */
+    /** The order in which a queue gets its permits: the smallest cap first, but rates last, as their permits expire. */
     public static final Comparator<SharedCap> IN_ORDER = Comparator.<SharedCap, Measure>comparing(
                     cap -> cap.id().measure())
             .thenComparingDouble(SharedCap::size)

@@ -8,6 +8,7 @@ import io.github.prioritypubsub.internal.engine.step.Cause;
 import io.github.prioritypubsub.internal.poller.DeadlinePoller;
 import io.github.prioritypubsub.internal.poller.SparsePoller;
 import io.github.prioritypubsub.internal.poller.StrictPoller;
+import io.github.prioritypubsub.internal.poller.TimedQueue;
 import io.github.prioritypubsub.internal.poller.WeightedPoller;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,8 +42,8 @@ class SleepersSimulationTest {
         }
 
         @Override
-        public boolean keepsConfigOrder() {
-            return poller.keepsConfigOrder();
+        public boolean keepsBehindHigher(TimedQueue queue) {
+            return poller.keepsBehindHigher(queue);
         }
 
         void reset() {
@@ -67,12 +68,13 @@ class SleepersSimulationTest {
         assertThat(lanesInEachStep(poller).getAverage()).isBetween(1.0, 1.2);
     }
 
-    @Test
-    void aStepDoesNotTouchTheQueuesThatWaitBehindABacklog() {
+    @ParameterizedTest
+    @MethodSource("pollers")
+    void aStepDoesNotTouchTheEmptyQueuesBelowABusyOne(SparsePoller poller) {
         simulation.queue("busy", 3000);
         addEmptyQueues("lo", 100);
 
-        assertThat(lanesInEachStep(new StrictPoller()).getMax()).isEqualTo(1);
+        assertThat(lanesInEachStep(poller).getAverage()).isBetween(1.0, 1.2);
     }
 
     @Test

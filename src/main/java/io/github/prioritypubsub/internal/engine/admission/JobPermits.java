@@ -35,7 +35,7 @@ final class JobPermits extends HeldPermits {
         return free(rank, runningOfRank) - keptForHigher;
     }
 
-    /** A queue below its own share may start although lower ones still run more than the replica's. */
+    /** A queue may always fill its own share, even while lower queues have yet to shrink to theirs. */
     int free(int rank, int runningOfRank) {
         int ofShares = Math.max(allShares - running, shares.getOrDefault(rank, 0) - runningOfRank);
         return Math.min(most - running, ofShares);

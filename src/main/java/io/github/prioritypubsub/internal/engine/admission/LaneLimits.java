@@ -74,7 +74,7 @@ public final class LaneLimits {
         Allowance own = reserve.room(step) <= 0
                 ? new Allowance(0, 0, reserve)
                 : new Allowance(Math.min(reach, reserve.leaves(slots.free())), reach, null);
-        // Lower queues take each slot that comes free, unless this one has a permit by then.
+        // It also bids for slots that lower queues hold. With no permit in hand, it would lose each as it came free.
         return shares.limits().isEmpty()
                 ? own
                 : shares.narrow(own, Math.min(most, reserve.reach() + Math.min(runningBelow, 1 + running())), step);
@@ -153,7 +153,7 @@ public final class LaneLimits {
         return shares.hungry();
     }
 
-    /** Whether nothing is missed if it is not asked for allowances: no breaker waits to close, and no bid to be made. */
+    /** Whether it can go without allowances for a while: it has no breaker to close, and no work to bid for. */
     public boolean idle() {
         return !breaker.open() && !shares.hasWork();
     }

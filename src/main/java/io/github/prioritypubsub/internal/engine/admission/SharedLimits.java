@@ -30,6 +30,8 @@ public final class SharedLimits {
     private final Set<HeldPermits> named = new HashSet<>();
     private List<LaneShares> lanes = List.of();
     private long period = PermitTerms.PERIOD;
+
+    /** Whether the last bids asked for more permits than the running jobs held. */
     private boolean lively;
 
     /** Gives each queue the limits that it names. A queue that keeps a limit keeps its count of it. */

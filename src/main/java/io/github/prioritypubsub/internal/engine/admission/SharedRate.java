@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.internal.engine.admission;
 
 import io.github.prioritypubsub.internal.engine.step.Cause;
+import io.github.prioritypubsub.internal.engine.step.FadingCount;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.job.JobResult;
@@ -9,7 +10,7 @@ import java.util.Optional;
 /** A shared {@code rate_limit}, as one queue meets it. It counts messages, so it can cut a batch short. */
 final class SharedRate extends SharedLimit {
     /** About how far back the queue's pace is measured. */
-    private static final double MEMORY = Nanos.millis(500);
+    private static final long PACE_WINDOW = Nanos.millis(500);
 
     /** A pace below this many messages in that time is no reason to ask for spare permits. */
     private static final double LIVELY = 0.1;
@@ -18,10 +19,9 @@ final class SharedRate extends SharedLimit {
             "the store takes over 200 ms to answer, which is too slow to share a rate; move it closer, or lighten its load";
 
     private final StartPermits permits;
+    private final FadingCount starts = new FadingCount();
     private int batch = 1;
     private int running;
-    private double recentStarts;
-    private long countedAt;
 
     SharedRate(StartPermits permits, StoreContact contact) {
         super(contact, Cause.SHARED_RATE);
@@ -52,8 +52,7 @@ final class SharedRate extends SharedLimit {
     @Override
     public void started(Permit permit) {
         running++;
-        recentStarts = recentStarts(permit.startedAt) + permit.messages;
-        countedAt = permit.startedAt;
+        starts.add(permit.messages, permit.startedAt, PACE_WINDOW);
         permits.take(permit.messages, permit.startedAt);
     }
 
@@ -83,17 +82,13 @@ final class SharedRate extends SharedLimit {
      */
     @Override
     Appetite bid(Appetite appetite, Wants wants, long period, long now) {
-        double recent = recentStarts(now);
+        double recent = starts.at(now, PACE_WINDOW);
         double idleShare = appetite.idleSlots() / Math.max(1.0, appetite.idleSlots() + running);
-        double likely = recent / MEMORY * (permits.lead() + period) * (1 + idleShare);
+        double likely = recent / (double) PACE_WINDOW * (permits.lead() + period) * (1 + idleShare);
         int sure = appetite.messages() + (int) Math.max(0, likely - (1 - idleShare) * Math.sqrt(likely));
         int inHand = wants.countOn(permits.inHand(), sure);
         // Until the clocks are in step, a slow answer would lose its places, and at a low rate the next is far off.
         wants.add(rank, 0, permits.inStep(now) ? sure - inHand : 0, recent > LIVELY || sure > 0 ? 1 + (int) likely : 0);
         return appetite.atMostMessages(inHand);
-    }
-
-    private double recentStarts(long now) {
-        return recentStarts * Math.exp((countedAt - now) / MEMORY);
     }
 }

@@ -12,12 +12,12 @@ import java.util.Objects;
 /** The {@code max_concurrency} and {@code rate_limit} of each tenant of one queue. Idle tenants take no memory. */
 public final class TenantLimits {
     /** Past this many tenants that only wait out their rate, the oldest is forgotten, and may start early once. */
-    private static final int MOST_RESTING = 50_000;
+    private static final int MOST_PACED = 50_000;
 
     private final Map<String, Usage> running = new HashMap<>();
 
     /** Tenants with no job whose rate may still bind, the longest idle first. */
-    private final Map<String, Usage> resting = new LinkedHashMap<>();
+    private final Map<String, Usage> paced = new LinkedHashMap<>();
 
     private int maxConcurrency = Integer.MAX_VALUE;
     private double rateLimit = Double.POSITIVE_INFINITY;
@@ -34,7 +34,7 @@ public final class TenantLimits {
 
     /** How many of the tenant's messages may start now. */
     public int room(String tenant, Step step) {
-        Usage usage = running.getOrDefault(tenant, resting.get(tenant));
+        Usage usage = running.getOrDefault(tenant, paced.get(tenant));
         int room = maxConcurrency - (usage == null ? 0 : usage.jobs);
         if (room <= 0 || Double.isInfinite(rateLimit)) {
             return Math.max(0, room);
@@ -43,8 +43,8 @@ public final class TenantLimits {
     }
 
     public void started(String tenant, long now) {
-        Usage usage = running.computeIfAbsent(
-                tenant, name -> Objects.requireNonNullElseGet(resting.remove(name), Usage::new));
+        Usage usage =
+                running.computeIfAbsent(tenant, name -> Objects.requireNonNullElseGet(paced.remove(name), Usage::new));
         usage.jobs++;
         usage.pace.started(1, rateLimit, now);
     }
@@ -53,10 +53,10 @@ public final class TenantLimits {
         Usage usage = requireNonNull(running.get(tenant));
         if (--usage.jobs == 0) {
             running.remove(tenant);
-            resting.put(tenant, usage);
+            paced.put(tenant, usage);
         }
-        for (Iterator<Usage> oldest = resting.values().iterator(); oldest.hasNext(); ) {
-            if (oldest.next().pace.nextAt(rateLimit) > now && resting.size() <= MOST_RESTING) {
+        for (Iterator<Usage> oldest = paced.values().iterator(); oldest.hasNext(); ) {
+            if (oldest.next().pace.nextAt(rateLimit) > now && paced.size() <= MOST_PACED) {
                 break;
             }
             oldest.remove();
@@ -65,6 +65,6 @@ public final class TenantLimits {
 
     /** How many tenants it keeps state for. */
     public int size() {
-        return running.size() + resting.size();
+        return running.size() + paced.size();
     }
 }

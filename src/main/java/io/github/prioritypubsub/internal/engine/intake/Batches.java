@@ -28,7 +28,7 @@ final class Batches {
             // The broker might have given more than was asked for.
             typical += (2.0 * count - typical) / 4;
         } else {
-            // Short batches call for many receives, which keep batches short. Forgetting them breaks that circle.
+            // Short batches call for many receives, and many receives keep batches short, so the estimate drifts up.
             typical *= Math.pow(2, Math.min(1, (double) (now - countedAt) / FORGET_HALF));
         }
         typical = Math.min(largest, typical);

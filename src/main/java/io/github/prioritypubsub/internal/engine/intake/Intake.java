@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.engine.intake;
 
+import io.github.prioritypubsub.internal.engine.step.FadingCount;
 import io.github.prioritypubsub.internal.engine.step.Step;
 import io.github.prioritypubsub.internal.queue.Delivery;
 import io.github.prioritypubsub.internal.queue.Limits;
@@ -189,7 +190,7 @@ public final class Intake {
         return estimate.lastSeenEmpty();
     }
 
-    /** Whether the queue is empty, nothing has come of late, and the one receive that this calls for is open. */
+    /** Whether the queue is quiet, needs only one receive, and has that open. */
     public boolean resting(long now) {
         return quiet() && receives.open() > 0 && receivesForTrickle(true, now) == 1;
     }
@@ -236,7 +237,7 @@ public final class Intake {
 
     private int prefetch(Demand demand, long now) {
         if (limits.receives().limit() == 1) {
-            // Such a message can never be released.
+            // The broker allows each message one receive, so one that was prefetched could never be released.
             return 0;
         }
         double wanted = recentTurnover(now);

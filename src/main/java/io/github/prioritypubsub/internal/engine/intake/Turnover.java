@@ -1,9 +1,10 @@
 package io.github.prioritypubsub.internal.engine.intake;
 
+import io.github.prioritypubsub.internal.engine.step.FadingCount;
 import io.github.prioritypubsub.internal.engine.step.Nanos;
 
 /**
- * How many jobs ended lately, which is how many messages are worth receiving ahead. Being a count, it follows weights
+ * How many jobs ended lately, which is how many messages are worth receiving ahead. It follows weights
  * and rate limits, and falls to zero when jobs hang.
  */
 public final class Turnover {

@@ -37,7 +37,7 @@ public final class Ledger {
     private final StageTotals totals = new StageTotals();
     private final List<LedgerEvent> events = new ArrayList<>();
 
-    /** Being acknowledged, with the next of their ordered group waiting for the broker's confirmation. */
+    /** The messages whose ack the broker must confirm before the next of their ordered group can start. */
     private final Set<HeldMessage> handovers = new HashSet<>();
 
     private long nextNumber;
