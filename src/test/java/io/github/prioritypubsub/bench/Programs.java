@@ -86,8 +86,13 @@ record Programs(Path home, Path peers) {
     private Contender javaPeer(String directory, String mainClass, Map<String, String> environment) {
         Path project = peers.resolve(directory);
         String classPath = project.resolve("target/classes") + ":" + project.resolve("target/dependency/*");
-        return peer(
-                environment, Product.JAVA, "@" + peers.resolve("jvm.options"), "-cp", classPath, "peer." + mainClass);
+        String options = "@" + peers.resolve("jvm.options");
+        return (load, subscriber) -> {
+            // Only the optimising compiler uses the CPU's AES instructions, which large messages need over TLS.
+            String compiler = "-XX:TieredStopAtLevel=" + (load.smallBytes() > Load.SMALL ? 4 : 1);
+            return peer(environment, Product.JAVA, options, compiler, "-cp", classPath, "peer." + mainClass)
+                    .command(load, subscriber);
+        };
     }
 
     private Contender peer(Map<String, String> environment, String... words) {
