@@ -51,6 +51,13 @@ final class RawServer implements AutoCloseable {
         return new RawServer((request, socket) -> write(socket, reply));
     }
 
+    static RawServer answeringAndClosing(String reply) throws IOException {
+        return new RawServer((request, socket) -> {
+            write(socket, reply);
+            socket.close();
+        });
+    }
+
     static void write(Socket socket, String text) throws IOException {
         socket.getOutputStream().write(text.getBytes(ISO_8859_1));
     }

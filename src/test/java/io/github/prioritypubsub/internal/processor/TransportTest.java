@@ -231,6 +231,28 @@ class TransportTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"HTTP/1.1 2", "HTTP/1.1 200", "HTTP/1.1 200 OK\r\n", "HTTP/1.1 200 OK\r\nX-Amz-Func"})
+    void aReplyThatIsCutOffInItsHeadersIsALostConnection(String reply) throws IOException {
+        try (RawServer server = RawServer.answeringAndClosing(reply)) {
+            assertThat(result(JOB, server.url()).connectionLost()).isTrue();
+        }
+    }
+
+    @Test
+    void aBodyThatIsCutOffInAChunkSizeIsNotTakenForEmpty() throws IOException {
+        try (RawServer server = RawServer.answeringAndClosing(CHUNKED + "00")) {
+            assertThat(deliver(JOB, server.url(), "protocol", "dapr")).isInstanceOf(Outcome.Retry.class);
+        }
+    }
+
+    @Test
+    void aBodyOfNoStatedLengthEndsWithTheConnection() throws IOException {
+        try (RawServer server = RawServer.answeringAndClosing("HTTP/1.1 200 OK\r\n\r\n{\"status\":\"DROP\"}")) {
+            assertThat(deliver(JOB, server.url(), "protocol", "dapr")).isInstanceOf(Outcome.Fatal.class);
+        }
+    }
+
     @Test
     void aRefusalThatComesBeforeTheBodyWasReadCounts() throws IOException {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

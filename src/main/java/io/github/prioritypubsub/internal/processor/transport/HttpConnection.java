@@ -2,6 +2,7 @@ package io.github.prioritypubsub.internal.processor.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,12 +13,14 @@ import java.time.Duration;
 import okhttp3.HttpUrl;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentLengthStrategy;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.MessageConstraintException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
 import org.apache.hc.core5.http.impl.io.DefaultHttpResponseParserFactory;
 import org.apache.hc.core5.http.impl.io.SocketHolder;
+import org.apache.hc.core5.http.io.SessionInputBuffer;
 import org.apache.hc.core5.io.Closer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,7 @@ final class HttpConnection extends DefaultBHttpClientConnection {
     private final @Nullable ClientTls tls;
     private long received;
     private long mostReceived;
+    private boolean bodyEndsWithConnection;
 
     /** {@code tls} is null for a plain server. */
     HttpConnection(@Nullable ClientTls tls) {
@@ -92,6 +96,7 @@ final class HttpConnection extends DefaultBHttpClientConnection {
     void write(ClassicHttpRequest request) throws IOException {
         received = 0;
         mostReceived = LONGEST_HEAD;
+        bodyEndsWithConnection = false;
         try {
             sendRequestHeader(request);
             sendRequestEntity(request);
@@ -135,6 +140,12 @@ final class HttpConnection extends DefaultBHttpClientConnection {
         Closer.closeQuietly(this);
     }
 
+    @Override
+    protected InputStream createContentInputStream(long length, SessionInputBuffer buffer, InputStream in) {
+        bodyEndsWithConnection = length == ContentLengthStrategy.UNDEFINED;
+        return super.createContentInputStream(length, buffer, in);
+    }
+
     /** Counts and caps the bytes of a reply, so that an endless one cannot fill the heap or hold a slot. */
     private final class Meter extends FilterInputStream {
         Meter(InputStream in) {
@@ -147,6 +158,10 @@ final class HttpConnection extends DefaultBHttpClientConnection {
                 throw new ProtocolException("the reply is too long");
             }
             int count = in.read(into, offset, length);
+            if (count < 0 && !bodyEndsWithConnection) {
+                // HttpCore would take this for the end of the headers or of the last chunk.
+                throw new EOFException("the reply is cut off");
+            }
             received += Math.max(0, count);
             return count;
         }
