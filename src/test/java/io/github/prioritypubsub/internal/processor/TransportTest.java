@@ -203,6 +203,8 @@ class TransportTest {
                 "HTTP/1.1 200 OK\r\nContent-Length: two\r\n\r\nok",
                 "HTTP/1.1 200 OK\r\nTransfer-Encoding: identity\r\nContent-Length: 2\r\n\r\nok",
                 "HTTP/1.1 200 OK\r\nno colon\r\nA name: \u00e9\r\n: none\r\nEmpty:\r\nContent-Length: 0\r\n\r\n",
+                CHUNKED + "-1\r\n",
+                CHUNKED + "-1\r\nok",
                 CHUNKED + "not a size\r\n"
             })
     void theStatusAloneDecides(String reply) throws IOException {
@@ -274,9 +276,10 @@ class TransportTest {
         }
     }
 
-    @Test
-    void aReplyThatIsNotHttpIsRetriedAndNotQuoted() throws IOException {
-        try (RawServer server = RawServer.answering("private words\r\n\r\n")) {
+    @ParameterizedTest
+    @ValueSource(strings = {"private words", "HTTP/1.1 000 private words"})
+    void aReplyThatIsNotHttpIsRetriedAndNotQuoted(String line) throws IOException {
+        try (RawServer server = RawServer.answering(line + "\r\n\r\n")) {
             assertThat(deliver(JOB, server.url())).isEqualTo(Outcome.retry("the reply is not valid HTTP"));
         }
     }

@@ -120,7 +120,7 @@ final class HttpConnection extends DefaultBHttpClientConnection {
             mostReceived = LONGEST_REPLY;
             receiveResponseEntity(response);
             return response;
-        } catch (HttpException | MessageConstraintException e) {
+        } catch (HttpException | MessageConstraintException | IllegalArgumentException e) {
             throw new ProtocolException(e.getMessage());
         }
     }
@@ -143,7 +143,24 @@ final class HttpConnection extends DefaultBHttpClientConnection {
     @Override
     protected InputStream createContentInputStream(long length, SessionInputBuffer buffer, InputStream in) {
         bodyEndsWithConnection = length == ContentLengthStrategy.UNDEFINED;
-        return super.createContentInputStream(length, buffer, in);
+        InputStream body = super.createContentInputStream(length, buffer, in);
+        return length == ContentLengthStrategy.CHUNKED ? new CheckedChunks(body) : body;
+    }
+
+    /** HttpCore lets a negative chunk size through, and then fails with an unchecked exception. */
+    private static final class CheckedChunks extends FilterInputStream {
+        CheckedChunks(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            try {
+                return in.read(into, offset, length);
+            } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+                throw new ProtocolException("a chunk's size is not valid");
+            }
+        }
     }
 
     /** Counts and caps the bytes of a reply, so that an endless one cannot fill the heap or hold a slot. */
