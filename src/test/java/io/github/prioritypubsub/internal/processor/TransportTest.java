@@ -220,6 +220,9 @@ class TransportTest {
                 "HTTP/1.1 204 No Content\r\n\r\n",
                 "HTTP/1.1 500 Failed\r\nContent-Length: 2\r\n\r\nno",
                 "HTTP/1.0 200 OK\r\nConnection: keep-alive\r\nContent-Length: 0\r\n\r\n",
+                OK + OK,
+                OK + "more than it stated",
+                "HTTP/1.1 204 No Content\r\n\r\nnull",
                 CHUNKED + "2\r\nok\r\n0\r\nTrailer: a\r\n\r\n"
             })
     void aWholeReplyLeavesNothingBehindForTheNextRequest(String reply) throws IOException {

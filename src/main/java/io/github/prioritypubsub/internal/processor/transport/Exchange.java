@@ -90,7 +90,11 @@ final class Exchange implements AutoCloseable {
     /** Skips an unread body for 100 ms at most, and then gives up the connection instead. */
     @Override
     public void close() {
-        boolean reusable = sentWhole && response != null && keepsAlive(response) && skips(response.getEntity());
+        boolean reusable = sentWhole
+                && response != null
+                && keepsAlive(response)
+                && skipToEnd(response.getEntity())
+                && !connection.hasUnreadBytes();
         synchronized (this) {
             closed = true;
             reusable &= !cancelled;
@@ -109,7 +113,8 @@ final class Exchange implements AutoCloseable {
                 && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(null, response, null);
     }
 
-    private boolean skips(HttpEntity body) {
+    /** Returns whether the end was reached. */
+    private boolean skipToEnd(HttpEntity body) {
         try {
             InputStream rest = body.getContent();
             // Most replies come whole, and an alarm would wake a thread for each.

@@ -44,6 +44,7 @@ final class HttpConnection extends DefaultBHttpClientConnection {
 
     private final Dialler dialler = new Dialler();
     private final @Nullable ClientTls tls;
+    private @Nullable SessionInputBuffer unread;
     private long received;
     private long mostReceived;
     private boolean bodyEndsWithConnection;
@@ -130,6 +131,11 @@ final class HttpConnection extends DefaultBHttpClientConnection {
         return received > 0;
     }
 
+    /** Once a reply has been read to its end, such bytes would pass for the reply to the next request. */
+    boolean hasUnreadBytes() {
+        return unread != null && unread.length() > 0;
+    }
+
     /** Closes it without blocking. */
     void abort() {
         dialler.hangUp();
@@ -142,6 +148,7 @@ final class HttpConnection extends DefaultBHttpClientConnection {
 
     @Override
     protected InputStream createContentInputStream(long length, SessionInputBuffer buffer, InputStream in) {
+        unread = buffer;
         bodyEndsWithConnection = length == ContentLengthStrategy.UNDEFINED;
         InputStream body = super.createContentInputStream(length, buffer, in);
         return length == ContentLengthStrategy.CHUNKED ? new CheckedChunks(body) : body;
