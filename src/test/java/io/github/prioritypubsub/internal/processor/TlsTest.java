@@ -31,6 +31,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest {
@@ -45,7 +46,7 @@ class TlsTest {
     @BeforeEach
     void start() throws IOException {
         certificates = new Certificates(directory);
-        server.useHttps(serverSockets());
+        server.useHttps(serverSockets(certificates.issue("server")));
         server.start(InetAddress.getLoopbackAddress(), 0);
     }
 
@@ -59,6 +60,20 @@ class TlsTest {
     @ValueSource(strings = {"POST", "GET"})
     void aCertificateForAnotherHostMakesItUnavailableToo(String method) throws IOException {
         expectUnavailable(processor(url("localhost"), "method", method, "tls", certificates.trusting()), "localhost");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LOCALHOST., true", ", false", "127.0.0.1, false", "*, false", "local*, false"})
+    void onlyAnAlternativeNameVouchesForTheHost(String alternativeName, boolean accepted) throws IOException {
+        HeldCertificate.Builder certificate =
+                new HeldCertificate.Builder().signedBy(certificates.authority()).commonName("localhost");
+        if (alternativeName != null) {
+            certificate.addSubjectAlternativeName(alternativeName);
+        }
+        server.useHttps(serverSockets(certificate.build()));
+        try (HttpProcessor processor = processor(url("localhost"), "tls", certificates.trusting())) {
+            assertThat(processor.probe().isEmpty()).isEqualTo(accepted);
+        }
     }
 
     @Test
@@ -135,7 +150,7 @@ class TlsTest {
 
     @Test
     void aCrashBehindATcpProxyIsNotTakenForARefusedCertificate() throws IOException {
-        SSLSocketFactory tls = serverSockets();
+        SSLSocketFactory tls = serverSockets(certificates.issue("server"));
         try (ServerSocket proxy = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
                 HttpProcessor processor = processor(
                         "https://127.0.0.1:" + proxy.getLocalPort(),
@@ -182,9 +197,9 @@ class TlsTest {
                 .hasMessageStartingWith("tls: would not be used");
     }
 
-    private SSLSocketFactory serverSockets() {
+    private SSLSocketFactory serverSockets(HeldCertificate certificate) {
         return new HandshakeCertificates.Builder()
-                .heldCertificate(certificates.issue("server"))
+                .heldCertificate(certificate)
                 .addTrustedCertificate(certificates.authority().certificate())
                 .build()
                 .sslSocketFactory();

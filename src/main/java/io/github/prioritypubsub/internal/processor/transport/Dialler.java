@@ -11,9 +11,10 @@ import java.net.SocketException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSocket;
 import okhttp3.HttpUrl;
-import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
+import okhttp3.internal.tls.OkHostnameVerifier;
 import org.apache.hc.core5.io.Closer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,9 +74,18 @@ final class Dialler {
         parameters.setApplicationProtocols(new String[] {"http/1.1"});
         secured.setSSLParameters(parameters);
         secured.startHandshake();
-        // The JDK's own check refuses a name with an underscore, as Docker Compose makes them.
-        new DefaultHostnameVerifier().verify(url.host().replaceFirst("\\.$", ""), (X509Certificate)
-                secured.getSession().getPeerCertificates()[0]);
+        checkName(url.host(), (X509Certificate) secured.getSession().getPeerCertificates()[0]);
         return secured;
+    }
+
+    /**
+     * The JDK's check refuses a name with an underscore, as Docker Compose makes them. Apache's accepts a common name,
+     * and a wildcard that matches any short name.
+     */
+    private static void checkName(String host, X509Certificate certificate) throws SSLPeerUnverifiedException {
+        if (!OkHostnameVerifier.INSTANCE.verify(host, certificate)) {
+            throw new SSLPeerUnverifiedException(host + " is not among the certificate's subject alternative names "
+                    + OkHostnameVerifier.INSTANCE.allSubjectAltNames(certificate));
+        }
     }
 }
