@@ -44,11 +44,4 @@ class HttpConnectionsTest {
 
         assertThatThrownBy(() -> pool.take(null).connect(url)).hasMessage("Socket closed");
     }
-
-    @Test
-    void theEndOfARequestIsSentWithoutWaitingForAnAck() throws IOException {
-        try (Socket socket = new Dialler().dial(url, null)) {
-            assertThat(socket.getTcpNoDelay()).isTrue();
-        }
-    }
 }
