@@ -369,6 +369,27 @@ class TransportTest {
     }
 
     @Test
+    void anInterruptedJobIsNotResent() throws IOException {
+        Thread worker = Thread.currentThread();
+        try (RawServer server = new RawServer((request, socket) -> {
+                    if (request == 2) {
+                        worker.interrupt();
+                        socket.close();
+                    } else {
+                        write(socket, OK);
+                    }
+                });
+                HttpProcessor processor = processor(server.url())) {
+            outcome(processor, JOB);
+            Outcome outcome = outcome(processor, JOB);
+
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(outcome).isEqualTo(Outcome.retry("cancelled"));
+            assertThat(server.requests()).isEqualTo(2);
+        }
+    }
+
+    @Test
     void closingCancelsRequestsAndSendsNoMore() throws Exception {
         try (RawServer server = new RawServer((request, socket) -> write(socket, request == 1 ? OK : ""))) {
             HttpProcessor processor = processor(server.url(), "timeout", "1h");

@@ -174,7 +174,8 @@ public final class Transport implements AutoCloseable {
                 }
                 return wanted.apply(head).read(head, exchange);
             } catch (IOException failure) {
-                if (cancelled()) {
+                // An interrupt closes a virtual thread's socket, and can come before the cancellation does.
+                if (cancelled() || Thread.currentThread().isInterrupted()) {
                     throw unfinished("cancelled", exchange.sent());
                 }
                 if (timer.rang()) {
