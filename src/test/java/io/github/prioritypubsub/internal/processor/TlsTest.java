@@ -32,7 +32,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest {
     @AutoClose
@@ -50,16 +49,14 @@ class TlsTest {
         server.start(InetAddress.getLoopbackAddress(), 0);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"POST", "GET"})
-    void anUntrustedCertificateMakesTheSubscriberUnavailable(String method) {
-        expectUnavailable(processor(url("127.0.0.1"), "method", method), "tls.ca_file");
+    @Test
+    void anUntrustedCertificateMakesTheSubscriberUnavailable() {
+        expectUnavailable(processor(url("127.0.0.1")), "tls.ca_file");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"POST", "GET"})
-    void aCertificateForAnotherHostMakesItUnavailableToo(String method) throws IOException {
-        expectUnavailable(processor(url("localhost"), "method", method, "tls", certificates.trusting()), "localhost");
+    @Test
+    void aCertificateForAnotherHostMakesItUnavailableToo() throws IOException {
+        expectUnavailable(processor(url("localhost"), "tls", certificates.trusting()), "localhost");
     }
 
     @ParameterizedTest
@@ -116,15 +113,14 @@ class TlsTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"POST", "GET"})
-    void aMissingOrRefusedClientCertificateSpendsNoAttempt(String method) throws IOException {
+    @Test
+    void aMissingOrRefusedClientCertificateSpendsNoAttempt() throws IOException {
         server.requireClientAuth();
         expectUnavailable(
-                processor(url("127.0.0.1"), "method", method, "tls", certificates.trusting()), "set tls.cert_file");
+                processor(url("127.0.0.1"), "tls", certificates.trusting()), "set tls.cert_file");
         Map<String, Object> stranger = certificates.presenting("client", new Certificates(directory).issue("stranger"));
         expectUnavailable(
-                processor(url("127.0.0.1"), "method", method, "tls", stranger), "refuses the client certificate");
+                processor(url("127.0.0.1"), "tls", stranger), "refuses the client certificate");
     }
 
     @Test

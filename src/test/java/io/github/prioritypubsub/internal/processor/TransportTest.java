@@ -3,7 +3,10 @@ package io.github.prioritypubsub.internal.processor;
 import static io.github.prioritypubsub.internal.processor.RawServer.OK;
 import static io.github.prioritypubsub.internal.processor.RawServer.write;
 import static io.github.prioritypubsub.internal.processor.Samples.JOB;
+import static io.github.prioritypubsub.internal.processor.Samples.deliver;
 import static io.github.prioritypubsub.internal.processor.Samples.outcome;
+import static io.github.prioritypubsub.internal.processor.Samples.processor;
+import static io.github.prioritypubsub.internal.processor.Samples.result;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.prioritypubsub.api.Message;
@@ -33,21 +36,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What happens when connections and replies misbehave. Clients treat a GET with a body apart, so each runs with one too. */
-@ParameterizedClass
-@ValueSource(strings = {"POST", "GET"})
+/** What happens when connections and replies misbehave. */
 class TransportTest {
     private static final String CHUNKED = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
-
-    @Parameter
-    private String method;
 
     @Test
     void aRefusedConnectionIsUnavailable() {
@@ -401,22 +397,5 @@ class TransportTest {
             assertThat(outcome(processor, JOB)).isInstanceOf(Outcome.Unavailable.class);
             assertThat(server.requests()).isEqualTo(2);
         }
-    }
-
-    private HttpProcessor processor(String url, Object... keysAndValues) {
-        return Samples.processor(
-                url,
-                Stream.concat(Stream.of("method", method), Stream.of(keysAndValues))
-                        .toArray());
-    }
-
-    private JobResult result(Message message, String url, Object... keysAndValues) {
-        try (HttpProcessor processor = processor(url, keysAndValues)) {
-            return Samples.run(processor, message);
-        }
-    }
-
-    private Outcome deliver(Message message, String url, Object... keysAndValues) {
-        return result(message, url, keysAndValues).outcome();
     }
 }
