@@ -30,7 +30,7 @@ public record HostLimits(Limit descriptors, Limit threads) {
             return Math.max(0, most - used);
         }
 
-        /** The jobs that it can carry at once, at least one. Each takes one descriptor and one thread. */
+        /** The jobs that it can carry at once, at least one. Each takes one of what it counts. */
         public int slots() {
             return (int) Math.max(1, Math.min(Integer.MAX_VALUE, free() - Math.min(free() / 2, SPARE)));
         }
@@ -47,7 +47,7 @@ public record HostLimits(Limit descriptors, Limit threads) {
         return VirtualThreads.AVAILABLE ? limits.withVirtualThreads() : limits;
     }
 
-    /** A limit on threads that carries the first workers then carries any number of slots. */
+    /** Only the first workers take the system's threads, so a limit that allows those allows any number of slots. */
     HostLimits withVirtualThreads() {
         return threads.slots() < VirtualThreads.AFTER
                 ? this

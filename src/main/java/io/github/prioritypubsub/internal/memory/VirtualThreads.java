@@ -9,8 +9,8 @@ public final class VirtualThreads {
     public static final boolean AVAILABLE = Runtime.version().feature() >= 24;
 
     /**
-     * So many workers are the system's threads all the same. Those share the cores fairly, which a plug-in that computes
-     * or a call into SQLite needs.
+     * The first this many workers run on the system's threads. Those share the cores fairly, whereas a virtual thread
+     * keeps its core while it computes or calls into SQLite.
      */
     public static final int AFTER = 256;
 

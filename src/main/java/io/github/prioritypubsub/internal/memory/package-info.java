@@ -1,4 +1,4 @@
-/** The one budget in bytes for the messages, replies and requests that the process holds. */
+/** What the process can hold: one budget in bytes for messages, and the host's limits on threads and open files. */
 @NullMarked
 package io.github.prioritypubsub.internal.memory;
 

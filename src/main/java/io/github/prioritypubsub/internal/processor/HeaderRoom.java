@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * refuse such a message for ever.
  */
 final class HeaderRoom {
-    /** With the URL. The rest is left to the client's framing and to what proxies add. */
+    /** With the URL. The rest is left to the headers that frame the request, and those that proxies add. */
     static final int MOST_BYTES = 7680;
 
     private static final int MOST_LINES = 90;

@@ -48,7 +48,6 @@ public record HttpSettings(
     private static final List<String> METHODS = List.of("POST", "PUT", "PATCH", "DELETE", "GET");
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
 
-    /** OkHttp counts milliseconds in an int. */
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(24);
 
     private static final Pattern HEADER_NAME = Pattern.compile("[A-Za-z0-9!#$%&'*+.^_`|~-]+");
@@ -112,7 +111,7 @@ public record HttpSettings(
         return "HttpSettings[" + method + " " + name() + ", " + protocol + "]";
     }
 
-    /** The configured headers, and the credentials in {@code target}, which OkHttp would ignore. */
+    /** The configured headers, and a login in {@code target} as basic authentication. */
     Map<String, String> headersFor(HttpUrl target) {
         Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         if (Transport.sameOrigin(url, target)) {

@@ -1,4 +1,4 @@
-/** The PEM files that say which servers to trust and who the client is, for brokers and for the subscriber. */
+/** TLS for brokers and the subscriber: the PEM files that say whom to trust and who the client is, and a fast cipher. */
 @NullMarked
 package io.github.prioritypubsub.internal.tls;
 

@@ -11,7 +11,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Threads for blocking work, made on demand. Work for which the host allows no thread waits for one to come free. */
+/**
+ * Threads for blocking work, made on demand, and virtual beyond {@link VirtualThreads#AFTER} where the JVM has those. Work
+ * for which the host allows no thread waits for one to come free.
+ */
 final class WorkerThreads {
     private final @Nullable ExecutorService virtual = VirtualThreads.AVAILABLE ? VirtualThreads.newExecutor() : null;
     private final ThreadPoolExecutor pool;

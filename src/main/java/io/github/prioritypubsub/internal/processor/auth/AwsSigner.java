@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.internal.processor.auth;
 
 import io.github.prioritypubsub.internal.processor.transport.Body;
+import io.github.prioritypubsub.internal.processor.transport.HttpUrls;
 import io.github.prioritypubsub.internal.processor.transport.NoReply;
 import io.github.prioritypubsub.internal.processor.transport.OutgoingRequest;
 import java.util.HashMap;
@@ -58,7 +59,7 @@ final class AwsSigner implements Authenticator {
         SdkHttpRequest.Builder unsigned = SdkHttpRequest.builder()
                 .method(SdkHttpMethod.fromValue(request.method()))
                 .protocol(url.scheme())
-                .host(url.host().contains(":") ? "[" + url.host() + "]" : url.host())
+                .host(HttpUrls.writtenHost(url))
                 .port(url.port())
                 .encodedPath(url.encodedPath());
         for (int i = 0; i < url.querySize(); i++) {

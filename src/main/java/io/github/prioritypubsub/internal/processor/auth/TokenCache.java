@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.prioritypubsub.internal.config.Durations;
 import io.github.prioritypubsub.internal.processor.transport.NoReply;
 import io.github.prioritypubsub.internal.processor.transport.OutgoingRequest;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -99,9 +100,7 @@ final class TokenCache implements Authenticator {
         boolean due = cached == null || now - cached.refreshAt() >= 0;
         if (due && (fetch == null || (fetch.isDone() && now - fetchFailedAt >= PAUSE_AFTER_FAILURE))) {
             CompletableFuture<CachedToken> started = new CompletableFuture<>();
-            Thread thread = new Thread(() -> fetchInto(started, now), "token");
-            thread.setDaemon(true);
-            thread.start();
+            BackgroundThreads.start("token", () -> fetchInto(started, now));
             fetch = started;
         }
         return cached != null && now - cached.expiresAt() < 0

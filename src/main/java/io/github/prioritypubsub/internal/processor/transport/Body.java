@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** A request's body. Its content is encoded piece by piece as it is read, so that a large message is never copied. */
 public final class Body {
     /**
-     * A multiple of three, so that base64 pads only the last piece. Each thread keeps a native buffer as large as its
-     * largest write.
+     * A multiple of three, so that base64 pads only the last piece. Small, because each thread keeps a native buffer as
+     * large as its largest write.
      */
     private static final int PIECE = 3 * 16 * 1024;
 

@@ -48,7 +48,7 @@ final class ClientTls {
         return sockets;
     }
 
-    /** Whether any handshake so far has. Some servers ask, and go on without one. */
+    /** In any handshake so far. Some servers ask, and go on without one. */
     boolean askedForCertificate() {
         return askedAt != null;
     }

@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
  * messages, and takes twice the CPU. One thread uses it at a time, but any may call {@link #abort}.
  */
 final class HttpConnection extends DefaultBHttpClientConnection {
-    /** With the interim replies before it. */
+    /** The status line and the headers, with any interim replies before them. */
     private static final int LONGEST_HEAD = 256 * 1024;
 
     /** Leaves room for the framing of chunks. */
     private static final long LONGEST_REPLY = 2L * BodyWanted.LONGEST_BODY;
 
     private static final Http1Config LIMITS = Http1Config.custom()
-            // Each slot keeps two.
+            // Small, because each connection keeps one for each direction.
             .setBufferSize(2048)
             .setMaxLineLength(LONGEST_HEAD)
             .setMaxHeaderCount(1024)

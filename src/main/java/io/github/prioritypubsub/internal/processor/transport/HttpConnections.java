@@ -75,7 +75,7 @@ final class HttpConnections implements AutoCloseable {
         removeIdle(Duration.ZERO).forEach(HttpConnection::retire);
     }
 
-    /** Also ends the exchanges in progress, which an interrupt does not. */
+    /** Also ends the exchanges in progress, which an interrupt does only on a virtual thread. */
     @Override
     public void close() {
         synchronized (this) {

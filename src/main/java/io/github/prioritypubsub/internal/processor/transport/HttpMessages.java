@@ -95,7 +95,7 @@ final class HttpMessages {
     }
 
     private static String authority(HttpUrl url) {
-        String host = url.host().contains(":") ? "[" + url.host() + "]" : url.host();
+        String host = HttpUrls.writtenHost(url);
         return url.port() == HttpUrl.defaultPort(url.scheme()) ? host : host + ":" + url.port();
     }
 }

@@ -3,7 +3,7 @@ package io.github.prioritypubsub.internal.processor.transport;
 import io.github.prioritypubsub.internal.config.Value;
 import okhttp3.HttpUrl;
 
-/** Reads the URLs of a config. */
+/** Reads the URLs of a config, and their parts. */
 public final class HttpUrls {
     private HttpUrls() {}
 
@@ -15,6 +15,11 @@ public final class HttpUrls {
                     "expected a URL that starts with http:// or https://, such as \"http://localhost:8080/jobs\"");
         }
         return url;
+    }
+
+    /** The host as a URL or a {@code Host} header writes it, with brackets around an IPv6 address. */
+    public static String writtenHost(HttpUrl url) {
+        return url.host().contains(":") ? "[" + url.host() + "]" : url.host();
     }
 
     public static boolean hasLogin(HttpUrl url) {

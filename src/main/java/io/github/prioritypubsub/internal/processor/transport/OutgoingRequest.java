@@ -12,7 +12,7 @@ public record OutgoingRequest(
         HttpUrl url,
         Headers headers,
         @Nullable Body body) {
-    /** Naming an encoding keeps the client from inflating replies, which could be made to grow without end. */
+    /** Replies are never inflated, since they could be made to grow without end. So they are asked for as they are. */
     public static final Headers COMMON_HEADERS =
             Headers.of("User-Agent", "priority-pubsub", "Accept-Encoding", "identity");
 

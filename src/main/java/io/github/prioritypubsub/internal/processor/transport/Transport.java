@@ -89,7 +89,7 @@ public final class Transport implements AutoCloseable {
         }
     }
 
-    /** Also ends the requests in progress, which an interrupt does not. */
+    /** Also ends the requests in progress. */
     @Override
     public void close() {
         closed = true;
@@ -209,7 +209,7 @@ public final class Transport implements AutoCloseable {
             return new NoReply(mayHaveArrived || sent ? Circumstance.UNANSWERED : Circumstance.NOT_SENT, reason);
         }
 
-        /** Never in the client's words about a reply, which quote it. */
+        /** Never in HttpCore's words about a reply, which quote it. */
         private NoReply explain(OutgoingRequest request, Exchange exchange, IOException failure) {
             Optional<NoReply> unseen = exchange.sent()
                     ? certificateRefusal(request, exchange, failure)
