@@ -240,9 +240,10 @@ class TransportTest {
         }
     }
 
-    @Test
-    void aBodyThatIsCutOffInAChunkSizeIsNotTakenForEmpty() throws IOException {
-        try (RawServer server = RawServer.answeringAndClosing(CHUNKED + "00")) {
+    @ParameterizedTest
+    @ValueSource(strings = {"00", "-1\r\n"})
+    void aBodyWithACutOffOrNegativeChunkSizeIsNotTakenForEmpty(String size) throws IOException {
+        try (RawServer server = RawServer.answeringAndClosing(CHUNKED + size)) {
             assertThat(deliver(JOB, server.url(), "protocol", "dapr")).isInstanceOf(Outcome.Retry.class);
         }
     }

@@ -118,7 +118,7 @@ final class Exchange implements AutoCloseable {
         try {
             InputStream rest = body.getContent();
             // Most replies come whole, and an alarm would wake a thread for each.
-            if (rest.available() == body.getContentLength()) {
+            if (!body.isChunked() && rest.available() == body.getContentLength()) {
                 rest.readNBytes(rest.available());
                 return true;
             }
