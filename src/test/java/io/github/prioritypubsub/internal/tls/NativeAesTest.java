@@ -21,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NativeAesTest {
     private static final String GCM = "AES/GCM/NoPadding";
@@ -68,6 +69,20 @@ class NativeAesTest {
         int opened =
                 cipher(nativeAes, Cipher.DECRYPT_MODE, key).doFinal(ByteBuffer.wrap(record), ByteBuffer.wrap(record));
         assertThat(Arrays.copyOf(record, opened)).isEqualTo(text);
+    }
+
+    /** Network libraries hand TLS such buffers. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 100, 16384})
+    void aRecordOutsideTheHeapIsSealedAndOpenedInPlace(int length) throws GeneralSecurityException {
+        byte[] key = bytes(32);
+        byte[] text = bytes(length);
+        ByteBuffer record = ByteBuffer.allocateDirect(length + TAG).put(0, text);
+
+        cipher(nativeAes, Cipher.ENCRYPT_MODE, key).doFinal(record.slice(0, length), record.duplicate());
+        int opened = cipher(nativeAes, Cipher.DECRYPT_MODE, key).doFinal(record.duplicate(), record.duplicate());
+
+        assertThat(record.slice(0, opened)).isEqualTo(ByteBuffer.wrap(text));
     }
 
     @Test
