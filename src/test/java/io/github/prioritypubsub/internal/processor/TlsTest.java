@@ -116,11 +116,9 @@ class TlsTest {
     @Test
     void aMissingOrRefusedClientCertificateSpendsNoAttempt() throws IOException {
         server.requireClientAuth();
-        expectUnavailable(
-                processor(url("127.0.0.1"), "tls", certificates.trusting()), "set tls.cert_file");
+        expectUnavailable(processor(url("127.0.0.1"), "tls", certificates.trusting()), "set tls.cert_file");
         Map<String, Object> stranger = certificates.presenting("client", new Certificates(directory).issue("stranger"));
-        expectUnavailable(
-                processor(url("127.0.0.1"), "tls", stranger), "refuses the client certificate");
+        expectUnavailable(processor(url("127.0.0.1"), "tls", stranger), "refuses the client certificate");
     }
 
     @Test

@@ -85,7 +85,8 @@ class DiallerTest {
     }
 
     private InetSocketAddress listening() throws IOException {
-        return new InetSocketAddress(LOOPBACK, keep(new ServerSocket(0, 1, LOOPBACK)).getLocalPort());
+        return new InetSocketAddress(
+                LOOPBACK, keep(new ServerSocket(0, 1, LOOPBACK)).getLocalPort());
     }
 
     /** A listener whose backlog is full drops what comes next. */
