@@ -1,12 +1,7 @@
 package io.github.prioritypubsub.internal.processor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
+import io.github.prioritypubsub.internal.queue.Utf8;
 
 /** What a message's bytes are. Found by reading them as a stream, so that a large body is not copied. */
 enum BodyKind {
@@ -23,7 +18,7 @@ enum BodyKind {
     }
 
     static BodyKind of(byte[] body) {
-        if (!isUtf8(body)) {
+        if (!Utf8.isValid(body)) {
             return BINARY;
         }
         try {
@@ -37,16 +32,5 @@ enum BodyKind {
 
     String contentType() {
         return contentType;
-    }
-
-    static boolean isUtf8(byte[] body) {
-        CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer bytes = ByteBuffer.wrap(body);
-        CharBuffer discarded = CharBuffer.allocate(1024);
-        CoderResult result;
-        do {
-            result = decoder.decode(bytes, discarded.clear(), true);
-        } while (result.isOverflow());
-        return !result.isError();
     }
 }

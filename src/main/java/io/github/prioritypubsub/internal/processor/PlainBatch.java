@@ -5,6 +5,7 @@ import io.github.prioritypubsub.api.Outcome;
 import io.github.prioritypubsub.internal.processor.transport.Body;
 import io.github.prioritypubsub.internal.processor.transport.Redaction;
 import io.github.prioritypubsub.internal.processor.transport.Reply;
+import io.github.prioritypubsub.internal.queue.Utf8;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ final class PlainBatch implements BatchFormat {
     }
 
     private static Body entry(Message message) {
-        boolean text = BodyKind.isUtf8(message.body());
+        boolean text = Utf8.isValid(message.body());
         Body content = Body.of(message.body(), text ? Body.Encoding.JSON_STRING : Body.Encoding.BASE64);
         return JsonText.around(content, json -> {
             json.writeStringField("id", message.id());

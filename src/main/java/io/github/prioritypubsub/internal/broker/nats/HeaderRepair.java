@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.prioritypubsub.internal.broker.selfhosted.OwnHeaders;
-import io.github.prioritypubsub.internal.broker.selfhosted.Utf8;
+import io.github.prioritypubsub.internal.queue.Utf8;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

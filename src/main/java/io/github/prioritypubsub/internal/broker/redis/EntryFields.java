@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.github.prioritypubsub.api.Message;
-import io.github.prioritypubsub.internal.broker.selfhosted.Utf8;
+import io.github.prioritypubsub.internal.queue.Utf8;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

@@ -8,7 +8,6 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,10 +16,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSocket;
 import okhttp3.HttpUrl;
-import okhttp3.internal.tls.OkHostnameVerifier;
 import org.apache.hc.core5.io.Closer;
 import org.jspecify.annotations.Nullable;
 
@@ -109,18 +106,7 @@ final class Dialler {
         parameters.setApplicationProtocols(new String[] {"http/1.1"});
         secured.setSSLParameters(parameters);
         secured.startHandshake();
-        checkName(url.host(), (X509Certificate) secured.getSession().getPeerCertificates()[0]);
+        HostNames.check(url.host(), secured.getSession());
         return secured;
-    }
-
-    /**
-     * The JDK's check refuses a name with an underscore, as Docker Compose makes them. Apache's accepts a common name,
-     * and a wildcard that matches any short name.
-     */
-    private static void checkName(String host, X509Certificate certificate) throws SSLPeerUnverifiedException {
-        if (!OkHostnameVerifier.INSTANCE.verify(host, certificate)) {
-            throw new SSLPeerUnverifiedException(host + " is not among the certificate's subject alternative names "
-                    + OkHostnameVerifier.INSTANCE.allSubjectAltNames(certificate));
-        }
     }
 }

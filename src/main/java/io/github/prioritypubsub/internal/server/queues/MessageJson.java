@@ -1,7 +1,5 @@
 package io.github.prioritypubsub.internal.server.queues;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializable;
 import com.fasterxml.jackson.databind.SerializerProvider;
@@ -9,13 +7,10 @@ import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.internal.deadletter.ListedLetter;
 import io.github.prioritypubsub.internal.queue.DeadLetter;
+import io.github.prioritypubsub.internal.queue.Utf8;
 import io.github.prioritypubsub.internal.store.LeasedMessage;
 import io.github.prioritypubsub.internal.store.StoredMessage;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -58,7 +53,7 @@ final class MessageJson extends JsonSerializable.Base {
         for (Map.Entry<String, Object> field : fields.entrySet()) {
             provider.defaultSerializeField(field.getKey(), field.getValue(), json);
         }
-        if (isUtf8(body)) {
+        if (Utf8.isValid(body)) {
             json.writeFieldName("body");
             json.writeUTF8String(body, 0, body.length);
         } else {
@@ -81,14 +76,4 @@ final class MessageJson extends JsonSerializable.Base {
     }
 
     /** Decodes in steps, so that a large body is not copied. */
-    private static boolean isUtf8(byte[] bytes) {
-        CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer in = ByteBuffer.wrap(bytes);
-        CharBuffer scratch = CharBuffer.allocate(Math.min(bytes.length, 4096));
-        CoderResult result;
-        do {
-            result = decoder.decode(in, scratch.clear(), true);
-        } while (result.isOverflow());
-        return !result.isError();
-    }
 }

@@ -1,4 +1,4 @@
-package io.github.prioritypubsub.internal.broker.selfhosted;
+package io.github.prioritypubsub.internal.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,7 +8,7 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.Base64;
 
-/** Tells text from other bytes, where a broker stores both alike. */
+/** Tells text from other bytes. */
 public final class Utf8 {
     /** The attribute type of a value that is given in base64. */
     public static final String BINARY = "Binary";
