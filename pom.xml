@@ -122,11 +122,11 @@
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp-jvm</artifactId>
     </dependency>
-    <!-- For a GET with a body. The version is the one that the AWS SDK brings. -->
+    <!-- Deliveries. The version is the one that the AWS SDK brings. -->
     <dependency>
-      <groupId>org.apache.httpcomponents.client5</groupId>
-      <artifactId>httpclient5</artifactId>
-      <version>5.6.4</version>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+      <version>5.4.3</version>
     </dependency>
     <dependency>
       <groupId>com.nimbusds</groupId>
@@ -460,7 +460,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g -Dpriority-pubsub.virtual-threads=true</argLine>
           <environmentVariables>
             <AWS_ACCESS_KEY_ID>test</AWS_ACCESS_KEY_ID>
             <AWS_SECRET_ACCESS_KEY>test</AWS_SECRET_ACCESS_KEY>

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launcher in a stand-in checkout, whose build copies the packaged jar. */
 class LauncherIT {
@@ -59,6 +61,19 @@ class LauncherIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', true", "plugins.jar, false"})
+    void plugInsNeverRunOnVirtualThreads(String plugIns, boolean virtual) throws IOException {
+        Path checkout = checkout("cp \"$PACKAGED\" target/priority-pubsub.jar");
+        ProcessBuilder command = command(checkout, "-XshowSettings:properties");
+        command.environment().put("PRIORITY_PUBSUB_CLASSPATH", plugIns);
+        try (Product start = Product.start(command)) {
+            assertThat(start.awaitExit()).isZero();
+            assertThat(start.log().contains("priority-pubsub.virtual-threads = true"))
+                    .isEqualTo(virtual);
+        }
+    }
+
     @Test
     void aFailedBuildLeavesNoJarAndNoLock() throws IOException {
         Path checkout = checkout("echo half >target/priority-pubsub.jar; exit 1");
@@ -85,9 +100,13 @@ class LauncherIT {
     }
 
     private Product launch(Path checkout, String javaOptions) {
+        return Product.start(command(checkout, javaOptions));
+    }
+
+    private ProcessBuilder command(Path checkout, String javaOptions) {
         ProcessBuilder command = Product.command(directory)
                 .command("bash", checkout.resolve("scripts/priority-pubsub").toString(), "--version");
         command.environment().putAll(Map.of("PACKAGED", Product.JAR.toString(), "JAVA_OPTS", javaOptions));
-        return Product.start(command);
+        return command;
     }
 }
