@@ -74,6 +74,4 @@ final class MessageJson extends JsonSerializable.Base {
         }
         return this;
     }
-
-    /** Decodes in steps, so that a large body is not copied. */
 }
