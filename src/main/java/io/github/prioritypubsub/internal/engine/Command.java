@@ -46,7 +46,10 @@ public sealed interface Command {
     /** {@link Scheduler#granted} or {@link Scheduler#bidsFailed}. */
     record SendBids(List<Bid> bids) implements Command {}
 
-    /** Tells a lane's open receives that they are no longer wanted. */
+    /** Tells a lane's open receives that they are no longer wanted. Later ones are. */
+    record CancelReceives(int lane) implements Command {}
+
+    /** The same for good, so that it also reaches a receive that is yet to begin. */
     record StopReceiving(int lane) implements Command {}
 
     /** Closes the source of a lane that has drained away. */

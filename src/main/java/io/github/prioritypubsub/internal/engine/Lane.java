@@ -211,6 +211,13 @@ final class Lane implements TimedQueue {
         return maxWait == null || (ledger.ready() == 0 && intake.quiet()) ? Nanos.NEVER : servedAt + maxWait.toNanos();
     }
 
+    /** A receive that stayed open would take a message that cannot start here, and keep it from other replicas. */
+    void cancelReceivesIfPaused() {
+        if (limits.pausedHereOrEverywhere() && !draining && intake.openReceives() > 0) {
+            outbox.accept(new Command.CancelReceives(id));
+        }
+    }
+
     /** Stops receiving, and releases all that has not started. Running jobs go on. */
     void drain(long now) {
         if (!draining) {

@@ -66,7 +66,7 @@ final class Lanes {
                 }
             }
             lane.configure(pipeline, after.size(), lineup.settings().concurrency());
-            lane.limits().setSharedPause(pauses.of(lane));
+            applyPauses(lane);
             after.add(lane);
             byName.put(lane.name(), lane);
         }
@@ -83,13 +83,13 @@ final class Lanes {
 
     void setPausesEverywhere(PausesEverywhere changed) {
         pauses = changed;
-        served.forEach(lane -> lane.limits().setSharedPause(pauses.of(lane)));
+        served.forEach(this::applyPauses);
     }
 
     void opened(int id, Limits limits) {
         Lane lane = wake(id);
         lane.opened(limits);
-        lane.limits().setSharedPause(pauses.of(lane));
+        applyPauses(lane);
     }
 
     /** Returns whether a lease was found lost. */
@@ -140,5 +140,10 @@ final class Lanes {
 
     Collection<Lane> all() {
         return Collections.unmodifiableCollection(byId.values());
+    }
+
+    private void applyPauses(Lane lane) {
+        lane.limits().setSharedPause(pauses.of(lane));
+        lane.cancelReceivesIfPaused();
     }
 }

@@ -204,7 +204,10 @@ public final class Scheduler {
     /** Returns whether there is such a queue. */
     public boolean setPaused(String queue, boolean paused) {
         Optional<Lane> lane = lanes.named(queue);
-        lane.ifPresent(found -> found.limits().setPaused(paused));
+        lane.ifPresent(found -> {
+            found.limits().setPaused(paused);
+            found.cancelReceivesIfPaused();
+        });
         return lane.isPresent();
     }
 

@@ -130,6 +130,10 @@ public final class LaneLimits {
         return pause.paused();
     }
 
+    public boolean pausedHereOrEverywhere() {
+        return pause.pausedHereOrEverywhere();
+    }
+
     /** The breaker while it is open, which it also is in the moments when it lets one message through. */
     public Optional<Reason> openBreaker() {
         return breaker.open() ? Optional.of(breaker) : Optional.empty();

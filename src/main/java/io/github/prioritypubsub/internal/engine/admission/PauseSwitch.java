@@ -17,6 +17,10 @@ final class PauseSwitch implements StartLimit {
         return paused;
     }
 
+    boolean pausedHereOrEverywhere() {
+        return paused || shared == SharedPause.PAUSED;
+    }
+
     void set(SharedPause shared) {
         this.shared = shared;
     }

@@ -128,6 +128,13 @@ final class BrokerCalls {
         }
     }
 
+    void cancelReceives(int lane) {
+        Cancellation open = receivesByLane.remove(lane);
+        if (open != null) {
+            open.cancel();
+        }
+    }
+
     void stopReceiving(int lane) {
         unwanted(lane).cancel();
     }

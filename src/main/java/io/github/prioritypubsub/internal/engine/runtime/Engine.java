@@ -232,6 +232,8 @@ public final class Engine {
         for (Command command : commands) {
             if (command instanceof Command.Cancel cancel) {
                 deliveries.cancel(cancel.job());
+            } else if (command instanceof Command.CancelReceives cancel) {
+                calls.cancelReceives(cancel.lane());
             } else if (command instanceof Command.StopReceiving stop) {
                 calls.stopReceiving(stop.lane());
             } else {

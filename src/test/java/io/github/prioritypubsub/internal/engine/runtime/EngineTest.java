@@ -6,6 +6,7 @@ import io.github.prioritypubsub.api.Message;
 import io.github.prioritypubsub.api.Outcome;
 import io.github.prioritypubsub.internal.engine.EngineSettings;
 import io.github.prioritypubsub.internal.engine.Lineup;
+import io.github.prioritypubsub.internal.engine.PausesEverywhere;
 import io.github.prioritypubsub.internal.engine.Pipeline;
 import io.github.prioritypubsub.internal.engine.QueuePolicy;
 import io.github.prioritypubsub.internal.engine.RetryPolicy;
@@ -29,6 +30,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -38,11 +40,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The engine on real threads, with a queue in memory. */
 class EngineTest {
     private final List<String> events = new CopyOnWriteArrayList<>();
     private final Deque<Delivery> waiting = new ConcurrentLinkedDeque<>();
+    private final AtomicInteger waitingReceives = new AtomicInteger();
     private Engine engine;
 
     private final Source source = new Source() {
@@ -65,7 +70,9 @@ class EngineTest {
             if (batch.isEmpty()) {
                 CompletableFuture<Void> unwanted = new CompletableFuture<>();
                 request.unwanted().onCancel(() -> unwanted.complete(null));
+                waitingReceives.incrementAndGet();
                 unwanted.join();
+                waitingReceives.decrementAndGet();
             }
             return batch;
         }
@@ -139,6 +146,25 @@ class EngineTest {
         engine.await();
 
         assertThat(events).containsExactly("discard", "close");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPauseEndsTheOpenReceiveSoThatOtherReplicasGetTheNextMessage(boolean everywhere) throws InterruptedException {
+        start(0, 1, BackgroundThreads.named("worker"), JobRunner.of(message -> Outcome.done()));
+        Wait.await().until(() -> engine.status().queues().get(0).reason().equals("waiting for messages"));
+        String queue = engine.status().queues().get(0).name();
+
+        for (boolean paused : List.of(true, false, true)) {
+            if (everywhere) {
+                engine.setPausesEverywhere(new PausesEverywhere(paused ? Set.of(queue) : Set.of(), any -> false));
+            } else {
+                engine.setPaused(queue, paused);
+            }
+            Wait.await().until(() -> waitingReceives.get() == (paused ? 0 : 1));
+        }
+        engine.stop();
+        engine.await();
     }
 
     @Test
