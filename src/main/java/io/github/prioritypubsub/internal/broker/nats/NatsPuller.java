@@ -38,8 +38,11 @@ final class NatsPuller {
     /** Keeps the empty queues of one connection to about a hundred pulls a second. */
     private static final Duration LENGTH_PER_OPEN_PULL = Duration.ofMillis(10);
 
-    /** NATS 2.9 mishandles a pull that expires while it loads a message in the same way, and never answers it. */
-    private static final Duration SHORTEST_PULL_ON_BACKLOG = Duration.ofSeconds(1);
+    /**
+     * No shorter, since NATS 2.9 never answers a pull that expires while it loads a message. No longer, since the pull
+     * may hold memory for a backlog that another replica has taken.
+     */
+    private static final Duration PULL_ON_BACKLOG = Duration.ofSeconds(1);
 
     /** A pull that stays silent this long has found the backlog gone, and leaves its share of the wire to others. */
     private static final Duration SHARE_KEPT = Duration.ofMillis(100);
@@ -98,9 +101,8 @@ final class NatsPuller {
             }
         }
         Duration most = limits.getMaxExpires();
-        long shortest = (onBacklog ? SHORTEST_PULL_ON_BACKLOG : SHORTEST_PULL).toNanos();
-        long expires =
-                within(Math.max(shortest, nextLength(clock.left()).toNanos()), most == null ? 0 : most.toNanos());
+        Duration length = onBacklog ? PULL_ON_BACKLOG : idleLength(clock.left());
+        long expires = within(Math.max(SHORTEST_PULL.toNanos(), length.toNanos()), most == null ? 0 : most.toNanos());
         // A consumer's own max_bytes refuses a pull that asks for more, but not one that names none.
         boolean namesBytes = count > 1 && within(maxBytes, limits.getMaxBytes()) == maxBytes;
         Pull pull = new Pull(
@@ -116,10 +118,10 @@ final class NatsPuller {
     }
 
     /**
-     * NATS has no way to end a pull that cannot strand a message, so shutdown waits for it. A receive therefore makes
-     * several short pulls, and longer ones only as far as many open pulls would be costly. The last takes the remainder.
+     * Ending a pull early could strand a message, so shutdown waits for it. A receive therefore makes several short
+     * pulls, and lengthens them only when many are open. The last one takes all the time that is left.
      */
-    private Duration nextLength(Duration left) {
+    private Duration idleLength(Duration left) {
         Duration crowded =
                 LENGTH_PER_OPEN_PULL.multipliedBy(stream.client().gate().openPulls());
         Duration length = Collections.max(List.of(USUAL_PULL, crowded));

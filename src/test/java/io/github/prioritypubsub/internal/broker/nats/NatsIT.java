@@ -362,7 +362,7 @@ class NatsIT extends StreamContract<NatsTestBroker> {
     }
 
     @Test
-    void aLonePullIsShortAndManyOpenPullsAreLonger() throws Exception {
+    void manyOpenPullsAreLongerThanALoneOneExceptOnABacklog() throws Exception {
         TestQueue queue = queue("idle");
         Cancellation unwanted = new Cancellation();
         ReceiveRequest request = new ReceiveRequest(1, Duration.ofHours(1), ReceiveRoom.UNLIMITED, unwanted);
@@ -370,15 +370,7 @@ class NatsIT extends StreamContract<NatsTestBroker> {
         try (Clients own = new Clients();
                 Reader reader = new Reader(new TestQueue(queue.entry(), queue.leaseKey(), queue.reader(), own));
                 Connection nats = server().connect()) {
-            Subscription pulls = nats.subscribe("$JS.API.CONSUMER.MSG.NEXT." + queue.name() + ".*");
-            nats.flush(Wait.LIMIT);
-            Callable<Long> nextMillis =
-                    () -> JsonParser.parse(pulls.nextMessage(Wait.LIMIT).getData())
-                                    .map
-                                    .get("expires")
-                                    .number
-                                    .longValue()
-                            / 1_000_000;
+            Callable<Long> nextMillis = pullLengths(nats, queue);
 
             Future<List<Delivery>> lone = threads.submit(() -> reader.source().receive(request));
             assertThat(nextMillis.call()).isEqualTo(1000);
@@ -387,11 +379,33 @@ class NatsIT extends StreamContract<NatsTestBroker> {
             }
             Wait.await().pollInterval(Duration.ofMillis(1)).until(nextMillis, millis -> millis > 1400);
 
+            // Such a pull may hold memory, and another replica may have taken the backlog.
+            TestQueue busy = queue("busy");
+            busy.fill("m", 2);
+            try (Reader other = new Reader(new TestQueue(busy.entry(), busy.leaseKey(), busy.reader(), own))) {
+                assertThat(other.source().receive(request)).hasSize(1);
+                Callable<Long> onBacklog = pullLengths(nats, busy);
+                assertThat(other.source().receive(request)).hasSize(1);
+                assertThat(onBacklog.call()).isEqualTo(1000);
+            }
+
             unwanted.cancel();
             assertThat(lone.get()).isEmpty();
         } finally {
             threads.shutdownNow();
         }
+    }
+
+    /** Each call yields the milliseconds that the queue's next pull asks for. */
+    private static Callable<Long> pullLengths(Connection nats, TestQueue queue) throws Exception {
+        Subscription pulls = nats.subscribe("$JS.API.CONSUMER.MSG.NEXT." + queue.name() + ".*");
+        nats.flush(Wait.LIMIT);
+        return () -> JsonParser.parse(pulls.nextMessage(Wait.LIMIT).getData())
+                        .map
+                        .get("expires")
+                        .number
+                        .longValue()
+                / 1_000_000;
     }
 
     @Test
