@@ -15,7 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /** Forwards one loopback port to another, and can cut or delay what passes. */
-final class TcpProxy implements AutoCloseable {
+public final class TcpProxy implements AutoCloseable {
     private final int upstreamPort;
     private final ServerSocket listener = new ServerSocket(0, 1024, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -23,12 +23,12 @@ final class TcpProxy implements AutoCloseable {
     private boolean cut;
     private volatile Duration delay = Duration.ZERO;
 
-    TcpProxy(int upstreamPort) throws IOException {
+    public TcpProxy(int upstreamPort) throws IOException {
         this.upstreamPort = upstreamPort;
         threads.execute(this::accept);
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
@@ -39,7 +39,7 @@ final class TcpProxy implements AutoCloseable {
     }
 
     /** Holds each piece of data, in both directions, until {@link #restore}. */
-    void delay(Duration each) {
+    public void delay(Duration each) {
         delay = each;
     }
 

@@ -6,6 +6,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.github.prioritypubsub.internal.broker.selfhosted.BrokerServer;
 import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedSettings;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.BrokerException.Kind;
 import java.io.IOException;
@@ -126,7 +127,8 @@ final class Channels implements AutoCloseable {
         if (leave.getAsBoolean()) {
             connection.close();
         } else {
-            opened.forEach(Channels::abort);
+            // Each waits for the server, which may be silent. The last user's close confirms the acks of them all.
+            BackgroundThreads.start("rabbitmq-close", () -> opened.forEach(Channels::abort));
         }
     }
 

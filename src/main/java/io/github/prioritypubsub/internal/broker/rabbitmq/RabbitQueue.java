@@ -83,9 +83,10 @@ record RabbitQueue(SelfHostedSettings settings, int maxPriority) implements Queu
 
     private Source source(Clients clients, RabbitSource.Purpose purpose) {
         ConfirmingPublisher publisher = confirming(clients);
-        ReceivingConnections.Kin kin = new ReceivingConnections.Kin(settings.server(), settings.lease());
+        ReceivingConnections.ServerAndLease target =
+                new ReceivingConnections.ServerAndLease(settings.server(), settings.lease());
         ReceivingConnections connections =
-                clients.shared(ReceivingConnections.class, kin, () -> new ReceivingConnections(kin));
+                clients.shared(ReceivingConnections.class, target, () -> new ReceivingConnections(target));
         return new RabbitSource(settings, connections.open(), publisher, purpose);
     }
 

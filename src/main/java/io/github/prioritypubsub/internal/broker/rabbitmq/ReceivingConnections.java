@@ -15,14 +15,14 @@ final class ReceivingConnections implements AutoCloseable {
     /** A busy source uses 16 channels, and a server allows a connection 2,047 by default. */
     private static final int MOST_SOURCES_EACH = 32;
 
-    private final Kin kin;
+    private final ServerAndLease target;
     private final Map<AmqpConnection, Integer> sources = new HashMap<>();
 
-    /** Sources with equal ones can share a connection. The lease sets its heartbeat. */
-    record Kin(BrokerServer server, Duration lease) {}
+    /** Sources can share a connection if both are equal, since the lease sets its heartbeat. */
+    record ServerAndLease(BrokerServer server, Duration lease) {}
 
-    ReceivingConnections(Kin kin) {
-        this.kin = kin;
+    ReceivingConnections(ServerAndLease target) {
+        this.target = target;
     }
 
     /** Channels for one source. The connection closes with the last that use it. */
@@ -31,7 +31,7 @@ final class ReceivingConnections implements AutoCloseable {
                 .min(Map.Entry.comparingByValue())
                 .filter(least -> sources.size() >= UNSHARED && least.getValue() < MOST_SOURCES_EACH)
                 .map(Map.Entry::getKey)
-                .orElseGet(() -> new AmqpConnection(kin.server(), kin.lease()));
+                .orElseGet(() -> new AmqpConnection(target.server(), target.lease()));
         sources.merge(connection, 1, Integer::sum);
         return new Channels(connection, () -> leave(connection));
     }

@@ -8,6 +8,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
 import io.github.prioritypubsub.contract.Reader;
 import io.github.prioritypubsub.contract.Trait;
+import io.github.prioritypubsub.e2e.TcpProxy;
 import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedContract;
 import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedSettings;
 import io.github.prioritypubsub.internal.queue.BrokerException.Kind;
@@ -259,7 +260,7 @@ class RabbitIT extends SelfHostedContract<RabbitTestBroker>
         int count = 2 * ReceivingConnections.UNSHARED;
         queue.fill("m", count);
         ReceivingConnections connections =
-                new ReceivingConnections(new ReceivingConnections.Kin(settings.server(), settings.lease()));
+                new ReceivingConnections(new ReceivingConnections.ServerAndLease(settings.server(), settings.lease()));
         List<Channels> sources = Stream.generate(connections::open).limit(count).toList();
         try {
             Map<Connection, List<Channels>> byConnection = sources.stream()
@@ -277,6 +278,25 @@ class RabbitIT extends SelfHostedContract<RabbitTestBroker>
             assertThat(byConnection.keySet()).noneMatch(Connection::isOpen);
         } finally {
             sources.forEach(Channels::close);
+        }
+    }
+
+    @Test
+    void aSourceLeavesASharedConnectionWithoutWaitingForASilentServer() throws Exception {
+        try (TcpProxy proxy = new TcpProxy(server().port())) {
+            TestQueue queue = queue("silent").with("url", server().url(proxy.port()));
+            SelfHostedSettings settings = ((RabbitQueue) queue.address()).settings();
+            try (AmqpConnection connection = new AmqpConnection(settings.server(), Duration.ofHours(1))) {
+                Channels source = new Channels(connection, () -> false);
+                source.call(settings, channel -> channel.queueDeclarePassive(queue.name()));
+                proxy.delay(Wait.LIMIT);
+
+                long start = System.nanoTime();
+                source.close();
+
+                // The library waits 10 s for each channel.
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(9));
+            }
         }
     }
 
