@@ -1,6 +1,6 @@
 package io.github.prioritypubsub.internal.broker.redis;
 
-import io.github.prioritypubsub.internal.queue.BrokerException;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.Cancellation;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -69,9 +69,7 @@ final class StreamWatch {
             return known;
         }
         if (!running) {
-            Thread thread = new Thread(this::run, "redis-watch");
-            thread.setDaemon(true);
-            thread.start();
+            BackgroundThreads.start("redis-watch", this::run);
             running = true;
         }
         wake(stream);
@@ -96,7 +94,7 @@ final class StreamWatch {
                 }
                 long millis = TimeUnit.NANOSECONDS.toMillis(Math.max(0, roundEnd - System.nanoTime())) + 1;
                 redis.awaitEntries(sharedCall, millis).forEach(this::wake);
-            } catch (BrokerException | OutOfMemoryError e) {
+            } catch (RuntimeException | OutOfMemoryError e) {
                 // Each receive finds out whether the failure is its own. A closed pool ends the loop this way.
                 sharedCall = Map.of();
                 streams.forEach(this::wake);
