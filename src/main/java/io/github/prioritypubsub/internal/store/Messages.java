@@ -140,15 +140,6 @@ public final class Messages {
         }
     }
 
-    public Optional<StoredMessage> find(String queueName, long id) {
-        return read(
-                        queueName,
-                        (session, queue) -> Contents.load(
-                                session, Contents.entries(session.sql(), Contents.BY_ID, Contents.byId(queue, id))))
-                .stream()
-                .findFirst();
-    }
-
     /** Removes a message in any state. Returns false if the queue has none with that id. */
     public boolean cancel(String queueName, long id) {
         return removeIf(queueName, id, row -> true);

@@ -88,8 +88,7 @@ final class Schema {
     private static List<String> version1(boolean sqlite) {
         String identity =
                 sqlite ? "INTEGER PRIMARY KEY AUTOINCREMENT" : "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY";
-        // Every message leaves dead rows at the head of the indexes, so vacuum must not wait for a share of the
-        // backlog.
+        // Every message leaves dead rows at the head of the indexes, so vacuum runs after a fixed number.
         String vacuum = " WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000,"
                 + " autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off)";
         return List.of(

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.store;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -29,11 +30,8 @@ final class Watcher {
     private final Writer writer;
     private final Waiters waiters;
     private final Set<String> sweeping = ConcurrentHashMap.newKeySet();
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "store-watcher");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(BackgroundThreads.named("store-watcher"));
 
     @SuppressWarnings("FutureReturnValueIgnored") // Both tasks catch their failures.
     Watcher(Database database, Writer writer, Waiters waiters) {

@@ -1,5 +1,6 @@
 package io.github.prioritypubsub.internal.store;
 
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.BrokerException.Kind;
 import io.github.prioritypubsub.internal.store.Database.Access;
@@ -19,15 +20,15 @@ final class Writer {
     /** What a message costs in memory beyond its own bytes. */
     static final int BYTES_PER_ENTRY = 256;
 
-    private static final int MAX_JOBS = 20_000;
+    private static final int MAX_CHANGES = 20_000;
     private static final long MAX_BYTES =
             Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 4);
-    private static final int JOBS_PER_COMMIT = 1000;
+    private static final int CHANGES_PER_COMMIT = 1000;
     private static final int TRIES_AFTER_LOST_RACE = 3;
 
     private final Database database;
     private final LongConsumer wake;
-    private final Thread thread = new Thread(this::run, "store-writer");
+    private final Thread thread = BackgroundThreads.named("store-writer").newThread(this::run);
     private final AtomicLong lastPlace = new AtomicLong();
     private final AtomicLong backlogBytes = new AtomicLong();
 
@@ -81,7 +82,6 @@ final class Writer {
     Writer(Database database, LongConsumer wake) {
         this.database = database;
         this.wake = wake;
-        thread.setDaemon(true);
         thread.start();
     }
 
@@ -113,7 +113,7 @@ final class Writer {
             return CompletableFuture.failedFuture(Store.closed());
         }
         long held = backlogBytes.get();
-        if (backlog.size() >= MAX_JOBS || (pending.bytes > 0 && held > 0 && held + pending.bytes > MAX_BYTES)) {
+        if (backlog.size() >= MAX_CHANGES || (pending.bytes > 0 && held > 0 && held + pending.bytes > MAX_BYTES)) {
             return CompletableFuture.failedFuture(
                     new BrokerException(Kind.UNAVAILABLE, "the store has too many writes waiting; try again shortly"));
         }
@@ -142,7 +142,7 @@ final class Writer {
         }
         List<PendingChange<?>> changes = new ArrayList<>();
         while (!backlog.isEmpty()
-                && changes.size() < JOBS_PER_COMMIT
+                && changes.size() < CHANGES_PER_COMMIT
                 && (changes.isEmpty() || canShare(changes.get(0)))) {
             changes.add(backlog.remove());
         }

@@ -1,6 +1,7 @@
 package io.github.prioritypubsub.internal.broker.rabbitmq;
 
 import io.github.prioritypubsub.internal.broker.selfhosted.SelfHostedSettings;
+import io.github.prioritypubsub.internal.queue.BackgroundThreads;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import java.time.Duration;
 import java.util.Objects;
@@ -65,11 +66,8 @@ final class KnownQueue implements AutoCloseable {
     }
 
     private void keepAlive(Duration expiry) {
-        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-            Thread thread = new Thread(task, "rabbitmq-keep-alive");
-            thread.setDaemon(true);
-            return thread;
-        });
+        ScheduledExecutorService timer =
+                Executors.newSingleThreadScheduledExecutor(BackgroundThreads.named("rabbitmq-keep-alive"));
         long period = Math.max(10, expiry.toMillis() / 4);
         var unused = timer.scheduleWithFixedDelay(this::use, period, period, TimeUnit.MILLISECONDS);
         keepingAlive = timer;
