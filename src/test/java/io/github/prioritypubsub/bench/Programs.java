@@ -24,7 +24,11 @@ record Programs(Path home, Path peers) {
 
         /** The daemon as in a container of that size, though nothing enforces it. */
         default Contender within(int limitMib) {
-            return (load, subscriber) -> withJavaOptions(command(load, subscriber), "-XX:MaxRAM=" + limitMib + "m");
+            return with("-XX:MaxRAM=" + limitMib + "m");
+        }
+
+        default Contender with(String javaOptions) {
+            return (load, subscriber) -> withJavaOptions(command(load, subscriber), javaOptions);
         }
     }
 
