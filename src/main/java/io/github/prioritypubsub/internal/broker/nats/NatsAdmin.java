@@ -5,6 +5,7 @@ import io.github.prioritypubsub.internal.config.Durations;
 import io.github.prioritypubsub.internal.queue.BrokerException;
 import io.github.prioritypubsub.internal.queue.QueueAdmin;
 import io.github.prioritypubsub.internal.queue.QueueStats;
+import io.nats.client.Connection;
 import io.nats.client.api.DiscardPolicy;
 import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StorageType;
@@ -77,6 +78,10 @@ final class NatsAdmin implements QueueAdmin {
         if (config.getStorageType() == StorageType.Memory) {
             warnings.add("the stream is in memory, so a restart of NATS loses its messages; use file storage");
         }
+        if (config.getStorageType() == StorageType.File && largestAccepted(config) >= NatsWriter.LONGEST_FILE_RECORD) {
+            warnings.add("NATS can confirm another producer's message of 32 MiB or more, and then lose it;"
+                    + " set the server's max_payload or the stream's max_msg_size below that");
+        }
         if (config.getDiscardPolicy() == DiscardPolicy.Old && (config.getMaxMsgs() > 0 || config.getMaxBytes() > 0)) {
             warnings.add(
                     "when full, the stream drops its oldest messages, finished or not; set its discard policy to new");
@@ -107,6 +112,11 @@ final class NatsAdmin implements QueueAdmin {
             warnings.addAll(NatsConsumer.warnings(consumer));
         });
         return new Inspection(facts, warnings);
+    }
+
+    private long largestAccepted(StreamConfiguration config) {
+        long maxPayload = stream.call(Connection::getMaxPayload);
+        return config.getMaximumMessageSize() > 0 ? Math.min(maxPayload, config.getMaximumMessageSize()) : maxPayload;
     }
 
     private StreamConfiguration newStream() {

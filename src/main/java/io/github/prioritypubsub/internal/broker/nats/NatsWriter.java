@@ -1,5 +1,7 @@
 package io.github.prioritypubsub.internal.broker.nats;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.prioritypubsub.internal.broker.selfhosted.BrokerServer;
 import io.github.prioritypubsub.internal.broker.selfhosted.Encoded;
 import io.github.prioritypubsub.internal.broker.selfhosted.OwnHeaders;
@@ -10,6 +12,7 @@ import io.nats.client.Connection;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.api.PublishAck;
 import io.nats.client.api.RetentionPolicy;
+import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.impl.Headers;
 import io.nats.client.impl.NatsMessage;
@@ -29,6 +32,12 @@ final class NatsWriter implements QueueWriter {
     private static final int MOST_UNCONFIRMED = 256;
 
     private static final Duration CONFIG_LIFE = Duration.ofSeconds(5);
+
+    /** NATS takes a longer record in a file for damage. Version 2.9 confirms the message, and loses it seconds later. */
+    static final int LONGEST_FILE_RECORD = 32 << 20;
+
+    /** What a record holds beside a message's subject, headers and body. */
+    private static final int RECORD_OVERHEAD = 34;
 
     private static final int WRONG_STREAM = 10060;
 
@@ -150,6 +159,10 @@ final class NatsWriter implements QueueWriter {
         NatsMessage prepared = new NatsMessage(subject(message, config), null, headers, message.bytes());
         checkSize(prepared, maxPayload, "the server's max_payload");
         checkSize(prepared, config.getMaximumMessageSize(), "the stream's max_msg_size");
+        if (config.getStorageType() == StorageType.File) {
+            int subjectBytes = prepared.getSubject().getBytes(UTF_8).length;
+            checkSize(prepared, LONGEST_FILE_RECORD - RECORD_OVERHEAD - subjectBytes, "the file storage's limit");
+        }
         return prepared;
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.prioritypubsub.contract.Reader;
 import io.github.prioritypubsub.internal.broker.selfhosted.ClientCertificates;
 import io.github.prioritypubsub.internal.queue.BrokerException;
+import io.github.prioritypubsub.internal.queue.Outgoing;
 import io.github.prioritypubsub.internal.queue.QueueAdmin;
 import io.github.prioritypubsub.testing.Json;
 import io.github.prioritypubsub.testing.Product;
@@ -81,6 +82,18 @@ class NatsServerSettingsIT {
                     Product.write(directory, Json.object("queues", Json.object("config", List.of(queue.entry()))));
             Product publish = Product.run(directory, "publish", "--config", config.toString(), queue.name(), "hello");
             assertThat(publish.awaitExit()).as(publish::log).isZero();
+        }
+    }
+
+    @Test
+    void aMessageThatFileStorageWouldLoseIsRefusedAndCheckWarnsOfOtherProducers() {
+        try (NatsTestBroker server = NatsTestBroker.startWithMaxPayload(64 << 20)) {
+            TestQueue queue = server.newQueue("huge");
+            assertThatThrownBy(() -> queue.publish(List.of(Outgoing.of(new byte[32 << 20]))))
+                    .hasMessageContaining("the file storage's limit");
+            assertThat(queue.stats().ready()).isZero();
+            assertThat(queue.address().admin(queue.clients()).inspect().warnings())
+                    .anyMatch(warning -> warning.contains("32 MiB or more"));
         }
     }
 

@@ -137,14 +137,14 @@ class StreamDaemonIT {
             subscriber.await(daemon, 1);
             String id = queue.address()
                     .publisher(queue.clients())
-                    .publish(List.of(Outgoing.of(new byte[48 * MIB])))
+                    .publish(List.of(Outgoing.of(new byte[30 * MIB])))
                     .get(0);
             queue.fill("other", 5);
 
             subscriber.await(daemon, 6);
             Wait.await()
                     .untilAsserted(() ->
-                            assertThat(daemon.log()).contains("message " + id + " of 4", "is kept at its broker"));
+                            assertThat(daemon.log()).contains("message " + id + " of 3", "is kept at its broker"));
             assertThat(daemon.stop()).isZero();
             assertThat(queue.stats().ready() + queue.stats().leased()).isOne();
         }
