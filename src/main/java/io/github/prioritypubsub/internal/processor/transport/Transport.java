@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.security.Security;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -53,6 +54,8 @@ public final class Transport implements AutoCloseable {
         followedTls = origin.isHttps() ? new FollowedTls(tls, trust) : null;
         this.timeout = timeout;
         this.finalCodes = finalCodes;
+        // A name lookup needs the JVM's security file, and the JVM never tries again if no descriptor was free for it.
+        var unused = Security.getProperty("networkaddress.cache.ttl");
     }
 
     public static boolean sameOrigin(HttpUrl one, HttpUrl other) {
