@@ -197,7 +197,7 @@ public abstract class BrokerContract implements DeadLetterContract, OverflowCont
         assertThat(publisher(queue)
                         .publish(sent.stream().map(BrokerContract::text).toList()))
                 .hasSameSizeAs(sent);
-        ExecutorService threads = Executors.newCachedThreadPool();
+        ExecutorService threads = Executors.newFixedThreadPool(has(Trait.ATOMIC_RECEIVES) ? 4 : 1);
         try (Reader reader = new Reader(queue)) {
             List<Delivery> all = new ArrayList<>();
             Callable<List<Delivery>> share = () -> reader.take(sent.size() / 4);

@@ -15,5 +15,7 @@ public enum Trait {
     /** A queue that was never created is {@code MISSING}. Without it, it is created on first use. */
     EXPLICIT_CREATION,
     /** An idempotency key is remembered after its message was acknowledged. */
-    LASTING_KEYS
+    LASTING_KEYS,
+    /** Receives at the same moment never get the same message. Without it they are made one after another. */
+    ATOMIC_RECEIVES
 }

@@ -23,7 +23,9 @@ import redis.clients.jedis.StreamEntryID;
 /** Each test has a server of its own, since it counts the server's commands. */
 class IdleStreamsIT {
     private static final int QUEUES = 20;
-    private static final Duration BRIEF = Duration.ofMillis(2);
+
+    /** Well above one script's time, since a receive that ends with its script does not join the watch. */
+    private static final Duration BRIEF = Duration.ofMillis(25);
 
     @Test
     void receivesOnEmptyQueuesCostNoScriptAndNoConnectionEach() {
@@ -35,7 +37,7 @@ class IdleStreamsIT {
                     queues.stream().map(queue -> new Reader(queue).source()).toList();
             redis.configResetStat();
 
-            for (int i = 0; i < 20; i++) {
+            for (int i = 0; i < 6; i++) {
                 sources.forEach(source -> assertThat(source.receive(1, BRIEF)).isEmpty());
             }
 

@@ -49,10 +49,10 @@ class MotoIT extends BrokerContract {
         return new SqsTestBroker(endpoint, moto::close);
     }
 
-    /** Like SQS itself, and unlike ElasticMQ, it accepts an old receipt. Unlike both, it forgets a key early. */
+    /** Like SQS itself, and unlike ElasticMQ, it accepts an old receipt. Unlike both, it forgets a key early. Its receives take no lock. */
     @Override
     protected Set<Trait> lacks() {
-        return Set.of(Trait.BINARY_BODIES, Trait.FENCED_RECEIPTS, Trait.LASTING_KEYS);
+        return Set.of(Trait.BINARY_BODIES, Trait.FENCED_RECEIPTS, Trait.LASTING_KEYS, Trait.ATOMIC_RECEIVES);
     }
 
     @Test
