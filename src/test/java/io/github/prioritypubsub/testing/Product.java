@@ -70,10 +70,17 @@ public final class Product implements AutoCloseable {
         return command;
     }
 
-    /** Any JVM, in the environment that {@link #command} has. */
+    /** Any JVM, with the launcher's main flags, in the environment that {@link #command} has. */
     public static ProcessBuilder java(Path directory, List<String> arguments) {
         List<String> command = new ArrayList<>(List.of(
-                JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", "-Dpriority-pubsub.native-aes=true"));
+                JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Xmx256m",
+                "--enable-native-access=ALL-UNNAMED",
+                "-Dsun.misc.unsafe.memory.access=allow",
+                "-Dpriority-pubsub.native-aes=true",
+                "-Dpriority-pubsub.virtual-threads=true"));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         Map<String, String> environment = builder.environment();
