@@ -78,6 +78,14 @@ class SleepersSimulationTest {
     }
 
     @Test
+    void underStrictOrderNoStepAtAllTouchesTheQueuesBehindABacklog() {
+        simulation.queue("busy", 3000);
+        addEmptyQueues("lo", 100);
+
+        assertThat(lanesInEachStep(new StrictPoller()).getMax()).isEqualTo(1);
+    }
+
+    @Test
     void theEndOfOneLongPollTouchesOnlyItsOwnQueue() {
         addEmptyQueues("q", 200);
 
